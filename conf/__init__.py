@@ -1,0 +1,1 @@
+"""Hydra's root config, its groups and the experiment presets."""

@@ -1,0 +1,1 @@
+"""From a corpus, a model and an objective to a trained model."""

@@ -1,0 +1,60 @@
+"""What a model is given, and what it hands back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from wordlab import registry
+from wordlab.trained import Trained
+from wordlab.training.monitor import Monitor, Progress
+from wordlab.vectors import Vectors
+
+if TYPE_CHECKING:
+    from wordlab.contracts import Model, Objective
+    from wordlab.corpus import Corpus
+    from wordlab.training.settings import Settings
+
+
+@dataclass
+class Learned:
+    """The arrays that a model has learned."""
+
+    words: np.ndarray  # (vocabulary, dim) float32, in the order of `corpus.words`
+    weights: dict[str, np.ndarray] = field(default_factory=dict)  # whatever else the model needs later
+
+
+@dataclass
+class Job:
+    """One run of training."""
+
+    corpus: Corpus
+    model: Model
+    objective: Objective | None
+    settings: Settings  # with the model's defaults filled in
+    monitor: Monitor
+    history: list[Progress] = field(default_factory=list)
+
+    def end_epoch(self, progress: Progress, learned: Callable[[], Learned]) -> None:
+        """Records an epoch. `learned` copies the current arrays, and is called only if a monitor asks."""
+        self.history.append(progress)
+        self.monitor.on_epoch(progress, lambda: self.package(learned()))
+
+    def package(self, learned: Learned) -> Trained:
+        """The learned arrays, with their keys and the record of how they were made."""
+        config = {
+            "corpus": self.corpus.describe(),
+            "model": registry.describe(self.model),
+            "objective": registry.describe(self.objective) if self.objective else None,
+            "train": asdict(self.settings),
+        }
+        return Trained(
+            words=Vectors(self.corpus.words, learned.words),
+            counts=self.corpus.counts,
+            weights=learned.weights,
+            config=config,
+            history=[asdict(progress) for progress in self.history],
+        )
