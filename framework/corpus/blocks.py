@@ -1,0 +1,83 @@
+"""Cuts text or token lists into blocks that threads can work on apart. Lines may span blocks."""
+
+import reprlib
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from wordlab.errors import InputError
+from wordlab.kernels.text import LINE_END, TOKEN_END, last_cut, stream_of
+
+BLOCK_BYTES = 1 << 20  # a block's distinct tokens then fit a core's cache
+LONGEST_TOKEN = 16 << 20
+_RUN_TOKENS = 1 << 16
+_NUL_ENDS_TOKEN = bytes.maketrans(b"\0", TOKEN_END)
+
+
+def of_text(pieces: Iterable[bytes], roles: np.ndarray) -> Iterator[bytes]:
+    """Regroups pieces of UTF-8 into blocks that part no token."""
+    held: list[bytes | memoryview] = []
+    size = 0
+    for piece in pieces:
+        size += len(piece)
+        if size >= BLOCK_BYTES and (cut := last_cut(piece, roles)) >= 0:
+            yield b"".join([*held, memoryview(piece)[:cut]])
+            held, size = [piece[cut:]], len(piece) - cut
+        elif size > BLOCK_BYTES + LONGEST_TOKEN:
+            raise InputError(
+                f"The corpus has a token of more than {LONGEST_TOKEN >> 20} MB. If its words are not "
+                "separated by spaces, set corpus.tokenizer to words or characters."
+            )
+        else:
+            held.append(piece)
+    yield b"".join(held)
+
+
+def of_token_lists(lines: Iterable[Any]) -> Iterator[bytes]:
+    """Blocks of a token stream."""
+    held: list[bytes] = []
+    size = 0
+    for number, line in enumerate(lines, 1):
+        short = type(line) is list and len(line) <= _RUN_TOKENS
+        for run in (line,) if short else _runs(line, number):
+            held += TOKEN_END, (stream := _join(run, number))
+            size += len(stream) + 2
+            if size >= BLOCK_BYTES:
+                yield b"".join(held)
+                held, size = [], 0
+        held.append(LINE_END)
+    yield b"".join(held)
+
+
+def _runs(line: Any, number: int) -> Iterator[list[str]]:
+    """A line of any kind and length, as one or more short lists."""
+    if isinstance(line, str | bytes) or not isinstance(line, Iterable):
+        raise InputError(
+            f"Item {number} of the corpus is {reprlib.repr(line)}, where a list of tokens is due. "
+            "Split texts first, as in [text.split() for text in texts]. "
+            "Give several files as [Path(name) for name in names]."
+        )
+    tokens = iter(line)
+    yield list(islice(tokens, _RUN_TOKENS))
+    while run := list(islice(tokens, _RUN_TOKENS)):
+        yield run
+
+
+def _join(tokens: list[str], number: int) -> bytes:
+    try:
+        # One join and one encode for the whole run, unless a token holds the stand-in for TOKEN_END.
+        joined = "\0".join(tokens).encode()
+        return joined.translate(_NUL_ENDS_TOKEN) if joined.count(0) < len(tokens) else stream_of(tokens)
+    except TypeError:
+        token = next(token for token in tokens if not isinstance(token, str))
+        raise InputError(
+            f"Item {number} of the corpus holds {reprlib.repr(token)}, where a string is due. "
+            "Give each line as a list of strings, as in [str(token) for token in line]."
+        ) from None
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"Item {number} of the corpus holds {error.object[error.start]!r}, which is not a character. "
+            "Read the text again in its right encoding."
+        ) from None

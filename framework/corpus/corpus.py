@@ -1,0 +1,111 @@
+"""`Corpus`."""
+
+import unicodedata
+from dataclasses import asdict
+from functools import cached_property
+from numbers import Integral
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from wordlab import cache
+from wordlab.corpus import blocks, encoded, segmentation, sources, tokenizers
+from wordlab.corpus.encoded import Encoded
+from wordlab.corpus.options import CorpusOptions
+from wordlab.errors import InputError
+from wordlab.parallel import usable_cores
+
+_MOST_THREADS = 16  # more would only wait, each with blocks in memory, for the one that reads and merges
+
+
+class Corpus:
+    """A text as ids, with its vocabulary. Make one with `Corpus.build`.
+
+    Ids are ranks by frequency and cover every token, so an id of `len(words)` or more is a dropped word.
+    """
+
+    options: CorpusOptions
+    words: list[str]  # the kept vocabulary, by falling frequency and then by first occurrence
+    counts: np.ndarray  # (len(words),) int64
+    all_counts: np.ndarray  # (len(all_words),) int64, read-only
+    ids: np.ndarray  # (tokens,) uint32, read-only
+    offsets: np.ndarray  # (lines + 1,) int64, read-only: line i is ids[offsets[i]:offsets[i + 1]]
+    fingerprint: str  # a hash of the tokens and lines, however they were stored
+
+    def __init__(self, text: Encoded, options: CorpusOptions) -> None:
+        self._text, self.options = text, options
+        self.ids, self.offsets, self.all_counts = text.ids, text.offsets, text.counts
+        self.fingerprint = text.fingerprint
+        size = int(np.count_nonzero(text.counts[: options.max_vocab] >= options.min_count))
+        self.words, self.counts = text.words(size), text.counts[:size].copy()
+        if size < 2:
+            raise InputError(self._too_few_words())
+
+    @classmethod
+    def build(cls, source: Any = None, *, threads: int | None = None, **options: Any) -> Self:
+        """Reads `source`: a file, folder or glob, a list of `Path`s, "-", or any iterable of token lists.
+
+        `options` are the fields of `CorpusOptions`.
+        """
+        return cls._of(sources.resolve(source, CorpusOptions.from_options(options)), threads)
+
+    @classmethod
+    def from_options(cls, options: CorpusOptions, threads: int | None = None) -> Self:
+        """Reads `options.path` or, if there is none, `options.dataset`."""
+        return cls._of(sources.resolve(None, options), threads)
+
+    @classmethod
+    def _of(cls, source: sources.Source, threads: int | None) -> Self:
+        if threads is not None and not (isinstance(threads, Integral) and threads >= 1):
+            raise InputError(f"threads={threads!r} is not valid. Give a whole number, 1 or more.")
+        if source.stamp is None:
+            with cache.scratch() as folder:
+                _encode(source, folder, threads)
+                return cls(Encoded.open(folder), source.options)
+        key = [encoded.FORMAT, unicodedata.unidata_version, source.options.tokenizer, source.key]
+        with cache.entry(
+            "corpora", key, lambda to: _encode(source, to, threads), stamp=source.stamp
+        ) as folder:
+            return cls(Encoded.open(folder), source.options)
+
+    @cached_property
+    def all_words(self) -> list[str]:
+        """Every distinct token, dropped ones too, in order of id."""
+        return self._text.words(self.all_counts.size)
+
+    @property
+    def cache_key(self) -> str:
+        """Names the text and the kept vocabulary, for the `cache.entry` keys of derived data."""
+        return f"{self.fingerprint}-{len(self.words)}"
+
+    def describe(self) -> dict[str, Any]:
+        """The options, the fingerprint and the sizes, as JSON values."""
+        sizes = {"tokens": self.ids.size, "lines": self.offsets.size - 1, "vocabulary": len(self.words)}
+        return {**asdict(self.options), "fingerprint": self.fingerprint, **sizes}
+
+    def __repr__(self) -> str:
+        return "<Corpus: {tokens:,} tokens, {lines:,} lines, {vocabulary:,} words>".format(**self.describe())
+
+    def _too_few_words(self) -> str:
+        if self.all_counts.size == 1:
+            return f"The corpus has one distinct word, {self.all_words[0]!r}. Give a text with two or more."
+        who, which = ("Only one word", "next") if self.words else ("No word", "most frequent")
+        count = self.all_counts[len(self.words)]
+        return (
+            f"{who} reaches min_count={self.options.min_count}; the {which} occurs "
+            f"{'once' if count == 1 else f'{count} times'}. Lower corpus.min_count."
+        )
+
+
+def _encode(source: sources.Source, folder: Path, threads: int | None) -> None:
+    name = source.options.tokenizer
+    tokenizer = tokenizers.get(name) if name else None
+    cut = (
+        blocks.of_text(source.read(), tokenizer.roles) if tokenizer else blocks.of_token_lists(source.read())
+    )
+    words, counts = encoded.write(folder, cut, tokenizer, min(threads or usable_cores(), _MOST_THREADS))
+    if not words:
+        raise InputError(f"{source.name} is empty: it holds no words. Give some text to train on.")
+    if name:
+        segmentation.check(words, counts, Encoded.open(folder).offsets.size - 1, name)

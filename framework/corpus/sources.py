@@ -1,0 +1,69 @@
+"""Turns whatever the user gives as a corpus into one kind of thing to read."""
+
+import os
+import reprlib
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from typing import Any
+
+from wordlab.corpus import datasets, files
+from wordlab.corpus.options import CorpusOptions
+from wordlab.errors import InputError
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str  # for messages
+    options: CorpusOptions  # with the tokenizer in use, which is None for token lists
+    read: Callable[[], Iterable[Any]]  # pieces of UTF-8, or token lists
+    key: Any = None  # what is read, for the cache
+    stamp: Any = None  # its version; None if it can be read only once, and so is not cached
+
+
+def resolve(given: Any, options: CorpusOptions) -> Source:
+    """The source for `given` or, if that is None, for the path or dataset in `options`."""
+    if given is None:
+        return _of_dataset(options) if options.path is None else _of_paths([options.path], options)
+    if options.path is not None:
+        raise InputError(f"Both a source and corpus.path={options.path} are given. Drop one.")
+    if isinstance(given, str | os.PathLike):
+        return _of_paths([given], options)
+    if isinstance(given, bytes) or not isinstance(given, Iterable):
+        raise InputError(f"{reprlib.repr(given)} is not a corpus. Give a path or an iterable of token lists.")
+    rest = iter(given)
+    first = list(islice(rest, 1))
+    items = chain(first, rest)
+    if first and isinstance(first[0], os.PathLike):
+        return _of_paths(list(items), options)
+    if options.tokenizer is not None:
+        raise InputError(
+            f"corpus.tokenizer={options.tokenizer} does not apply to token lists. Drop it, and split texts "
+            f"with wordlab.corpus.tokenizers.tokenize(text, {options.tokenizer!r})."
+        )
+    return Source("The corpus", replace(options, dataset=None), lambda: items)
+
+
+def _of_paths(paths: list[Any], options: CorpusOptions) -> Source:
+    names = [os.fspath(path) for path in paths]
+    found = [file for name in names for file in files.find(name)]
+    shown = names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1} more"
+    return Source(
+        f"The corpus {shown!r}",
+        replace(options, path=shown, dataset=None, tokenizer=options.tokenizer or "whitespace"),
+        lambda: files.read(found, options.encoding),
+        key=[list(map(os.path.abspath, names)), options.encoding],
+        stamp=None if (stamp := files.stamp(found)) is None else [list(map(os.path.abspath, found)), stamp],
+    )
+
+
+def _of_dataset(options: CorpusOptions) -> Source:
+    stamp: Any
+    if options.dataset == "demo":
+        read, tokenizer, stamp = datasets.demo, "words", os.path.getsize(datasets.demo_file())
+    elif options.dataset == "text8":
+        read, tokenizer, stamp = datasets.text8, "whitespace", datasets.TEXT8_SHA256
+    else:
+        raise InputError("No corpus is given. Set corpus.path to your text, or corpus.dataset to demo.")
+    options = replace(options, tokenizer=options.tokenizer or tokenizer)
+    return Source(f"The corpus {options.dataset}", options, read, options.dataset, stamp)
