@@ -110,8 +110,8 @@ int64_t wl_lexicon_add(wl_lexicon *lexicon, const uint8_t *stream, int64_t size,
     } batch[BATCH / 2];
     int64_t total = 0, start = 0;
     for (int64_t first = 0; first <= size; first += BATCH) {
-        if (lexicon->size + BATCH / 2 > (int64_t)1 << (lexicon->bits - 1) && resize(lexicon, lexicon->bits + 1))
-            return -1;
+        int crowded = lexicon->size + BATCH / 2 > (int64_t)1 << (lexicon->bits - 1);
+        if (crowded && resize(lexicon, lexicon->bits + 1)) return -1;
         slot *slots = lexicon->slots;
         int bits = lexicon->bits, found = 0;
         for (int64_t base = first; base < first + BATCH && base <= size; base += 64) {

@@ -110,8 +110,8 @@ def _not_text(name: str, line: int, encoding: str, found: str) -> InputError:
     packed = {".zip", ".tar", ".tgz", ".7z", ".docx", ".xlsx", ".pdf"} & set(Path(name.lower()).suffixes)
     return InputError(
         f"{name}, line {line}, is not {encoding} text: {found}. "
-        + (f"Extract the text from the {packed.pop()} file first, or set" if packed else "Set")
-        + " corpus.encoding to the file's encoding, such as utf-16, gb18030 or cp1252."
+        + (f"Extract the text from the {packed.pop()} file first" if packed else "Correct that line")
+        + ", or set corpus.encoding to the file's encoding, such as utf-16, gb18030 or cp1252."
     )
 
 

@@ -21,6 +21,6 @@ def check(words: list[str], counts: np.ndarray, lines: int, tokenizer: str) -> N
     if 3 * (lengths[suspects] @ counts[suspects]) > lengths @ counts:
         raise InputError(
             f"The text is not split into words, so the {tokenizer} tokenizer would take "
-            f"{reprlib.repr(words[suspects[0]])} for one. Set corpus.tokenizer=characters, or put spaces "
+            f"{reprlib.repr(max((words[i] for i in suspects), key=len))} for one. Set corpus.tokenizer=characters, or put spaces "
             "between the words with a segmenter such as jieba and use corpus.tokenizer=whitespace."
         )
