@@ -1,0 +1,1 @@
+"""The bundled benchmarks. README.md here gives their credits."""
