@@ -82,10 +82,10 @@ def _encoded_keys(keys: list[str], format: str, spaces: str | None) -> list[byte
     # The projector skips blank labels, which would shift the rest.
     if not all(map(str.strip, keys) if format == "projector" else keys):
         raise InputError(f"A {format} file cannot hold a blank key. Rename it, or keep the model folder.")
-    if format == "glove" and (not keys or keys[0].startswith(("\ufeff", "BZh"))):  # a byte order mark; bzip2's
-        raise InputError(
-            f"A glove file cannot start with the keys {keys[:1]}. Use format text."
-        )
+    if format == "glove" and (
+        not keys or keys[0].startswith(("\ufeff", "BZh"))
+    ):  # a byte order mark; bzip2's
+        raise InputError(f"A glove file cannot start with the keys {keys[:1]}. Use format text.")
     try:
         return list(map(str.encode, keys))
     except UnicodeEncodeError as error:
