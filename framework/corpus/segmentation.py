@@ -19,8 +19,9 @@ def check(words: list[str], counts: np.ndarray, lines: int, tokenizer: str) -> N
     long = np.flatnonzero(lengths >= ideographs).tolist()
     suspects = [i for i in long if not words[i].isascii() and sentence.match(words[i])]
     if 3 * (lengths[suspects] @ counts[suspects]) > lengths @ counts:
+        longest = max((words[i] for i in suspects), key=len)
         raise InputError(
             f"The text is not split into words, so the {tokenizer} tokenizer would take "
-            f"{reprlib.repr(max((words[i] for i in suspects), key=len))} for one. Set corpus.tokenizer=characters, or put spaces "
+            f"{reprlib.repr(longest)} for one. Set corpus.tokenizer=characters, or put spaces "
             "between the words with a segmenter such as jieba and use corpus.tokenizer=whitespace."
         )
