@@ -10,6 +10,7 @@ from pathlib import Path
 
 from cffi import FFI
 
+PUBLIC_HEADERS = "framework/kernels/include"  # inside the package, so that plugins can copy them
 # No -ffast-math: it would remove the checks for NaN.
 FLAGS = ["-O3", "-std=gnu11", "-ffp-contract=fast", "-fno-math-errno", "-fno-wrapv", "-g0", "-Wall"]
 
@@ -25,8 +26,8 @@ def builder(name: str, folder: str, flags: list[str]) -> FFI:
         f"wordlab.kernels._{name}",
         "\n".join(f'#include "{folder}/{header.name}"' for header in interfaces),
         sources=[str(source) for source in sources],
-        depends=sorted(str(path) for path in Path("csrc").rglob("*.[ch]")),
-        include_dirs=["csrc"],
+        depends=sorted(str(path) for root in ("csrc", PUBLIC_HEADERS) for path in Path(root).rglob("*.[ch]")),
+        include_dirs=["csrc", PUBLIC_HEADERS],
         libraries=["m"],
         extra_compile_args=FLAGS + flags,
     )

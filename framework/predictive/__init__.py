@@ -1,0 +1,17 @@
+"""Models that learn by predicting words, and their objectives. Any such model trains with any such objective."""
+
+from wordlab.kernels.plan import CLoss, Layout, RowLists, Targets
+from wordlab.kernels.step import Step
+from wordlab.predictive.model import PredictiveModel
+from wordlab.predictive.objective import Cells, PredictiveObjective
+
+__all__ = [
+    "CLoss",
+    "Cells",
+    "Layout",
+    "PredictiveModel",
+    "PredictiveObjective",
+    "RowLists",
+    "Step",
+    "Targets",
+]

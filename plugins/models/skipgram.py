@@ -1,0 +1,16 @@
+"""Skip-gram (Mikolov et al. 2013, "Efficient Estimation of Word Representations in Vector Space").
+
+maximise  sum over t, and over 0 < |j| <= window, of  log p(w[t+j] | w[t])
+"""
+
+from dataclasses import dataclass
+
+from wordlab.predictive import Layout, PredictiveModel
+
+
+@dataclass
+class SkipGram(PredictiveModel):
+    """Each word predicts the words around it."""
+
+    def layout(self) -> Layout:
+        return Layout(word_to_window=True, window=self.window, dynamic_window=self.dynamic_window)
