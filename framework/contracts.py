@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from wordlab.errors import PairingError
+from wordlab.errors import InputError, PairingError
 from wordlab.options import Options
 
 if TYPE_CHECKING:
@@ -46,6 +46,16 @@ class Model(Options, ABC):
     @abstractmethod
     def fit(self, job: Job) -> Learned:
         """Trains on `job.corpus`, and reports to `job.monitor`."""
+
+    def infer(self, trained: Trained, ids: np.ndarray, offsets: np.ndarray, threads: int) -> np.ndarray:
+        """A document model's (texts, dim) vectors for new texts. Text i is ids[offsets[i]:offsets[i + 1]].
+
+        The ids are uint32 rows of `trained.words`. A text with none gets zeros.
+        """
+        raise InputError(
+            f"{type(self).__name__} learns word vectors only, so it cannot infer a document's vector. "
+            "Pool its word vectors with pooling=mean or pooling=weighted, or train pv_dbow, pv_dm or lsa."
+        )
 
 
 @dataclass

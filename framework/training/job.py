@@ -25,6 +25,7 @@ class Learned:
 
     words: np.ndarray  # (vocabulary, dim) float32, in the order of `corpus.words`
     weights: dict[str, np.ndarray] = field(default_factory=dict)  # whatever else the model needs later
+    documents: np.ndarray | None = None  # (lines, dim) float32, a row for every line of the corpus
 
 
 @dataclass
@@ -51,8 +52,10 @@ class Job:
             "objective": registry.describe(self.objective) if self.objective else None,
             "train": asdict(self.settings),
         }
+        keys = map(str, range(len(self.corpus.offsets) - 1))
         return Trained(
             words=Vectors(self.corpus.words, learned.words),
+            documents=None if learned.documents is None else Vectors(keys, learned.documents),
             counts=self.corpus.counts,
             weights=learned.weights,
             config=config,
