@@ -1,0 +1,5 @@
+# The root of `wordlab eval`.
+defaults:
+  - evaluator: default
+  - tracking: none
+  - _self_

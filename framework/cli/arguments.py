@@ -1,0 +1,29 @@
+"""The arguments that several commands share."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+
+from wordlab.storage import load
+from wordlab.trained import Trained
+
+
+def count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"{text!r} is not valid. Give a whole number, 1 or more")
+    return int(text)
+
+
+def add_model(parser: ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a saved model folder or a vector file")
+    parser.add_argument("--limit", type=count, metavar="N", help="read only a vector file's first N words")
+    parser.add_argument("--encoding", help="a vector file's encoding, if it is not UTF-8")
+
+
+def open_model(args: Namespace) -> Trained:
+    options = {"limit": args.limit, "encoding": args.encoding}
+    return load(args.model, **{name: value for name, value in options.items() if value is not None})
+
+
+def add_topn(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "-n", "--topn", type=count, default=10, metavar="N", help="words to list (default: 10)"
+    )

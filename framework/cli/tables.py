@@ -1,0 +1,84 @@
+"""The closing tables, on standard output."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from rich.cells import cell_len
+
+from wordlab.cli.output import printable, say
+from wordlab.runs.outcome import Outcome
+from wordlab.tracking.options import TrackingOptions
+
+
+def print_table(rows: Iterable[Sequence[str]], indent: str = "") -> None:
+    """Aligned columns. No cell is wrapped or cut, so paths and commands can be copied."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        padded = (cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+        print(indent + "  ".join(padded).rstrip())
+
+
+def number(value: float | None, form: str = ".3f", missing: str = "undefined") -> str:
+    return missing if value is None else format(value, form)
+
+
+def print_run(outcome: Outcome, tracking: TrackingOptions) -> None:
+    rows = [("time", f"{outcome.seconds:.1f} s"), ("words/s", number(outcome.words_per_second, ",.0f"))]
+    rows += [("loss", f"{outcome.loss:.4f}")] if outcome.loss is not None else []
+    rows += [(name, f"{record['headline']} {_headline(record)}") for name, record in outcome.scores.items()]
+    rows += [(f"near {word}", " ".join(near)) for word, near in outcome.neighbours.items()]
+    print_table([*rows, ("model", _short(str(outcome.folder))), *ui_rows(outcome, tracking)])
+
+
+def print_sweep(parent: Outcome, jobs: list[Outcome], folder: Path, tracking: TrackingOptions) -> None:
+    names = list(dict.fromkeys(name for job in jobs for name in job.scores))
+    rows = [["job", "status", "seconds", "words/s", "loss", *names]]
+    for job in jobs:
+        status = "failed" if job.errors else "reused" if job.reused else "finished"
+        speed = [number(job.seconds, ".1f", "-"), number(job.words_per_second, ",.0f", "-")]
+        scores = [_headline(job.scores[name]) if name in job.scores else "-" for name in names]
+        rows.append([job.name, status, *speed, number(job.loss, ".4f", "-"), *scores])
+    print_table(rows)
+    print()
+    print_table([("models", _short(str(folder))), *ui_rows(parent, tracking)])
+
+
+def print_scores(scores: dict[str, float | None]) -> None:
+    """A row for each part of a benchmark and a column for each measure, from keys like `part/measure`."""
+    parts: dict[str, dict[str, str]] = {}
+    for key, value in scores.items():
+        part, _, measure = key.rpartition("/")
+        parts.setdefault(part or "total", {})[measure] = number(value)
+    measures = list(dict.fromkeys(measure for row in parts.values() for measure in row))
+    rows = [[part, *(row.get(measure, "") for measure in measures)] for part, row in parts.items()]
+    print_table([["", *measures], *rows], indent="  ")
+
+
+def ui_rows(outcome: Outcome, tracking: TrackingOptions) -> list[tuple[str, str]]:
+    return [("run id", outcome.run_id), ("open the UI", tracking.ui_command())] if outcome.run_id else []
+
+
+def report_errors(outcome: Outcome, prefix: str = "") -> int:
+    """Prints what went wrong, and returns the exit status."""
+    try:
+        sys.stdout.flush()  # errors come last, where they are seen
+    finally:
+        for error in outcome.errors:
+            say(f"error: {prefix}{error}")
+        if outcome.errors and outcome.folder:
+            say(f"The model is saved in {outcome.folder}")
+    return int(bool(outcome.errors))
+
+
+def _headline(record: dict[str, Any]) -> str:
+    coverage = record["scores"].get("coverage")
+    return number(record["scores"][record["headline"]]) + (
+        "" if coverage is None else f" ({coverage:.0%} covered)"
+    )
+
+
+def _short(path: str) -> str:
+    return str(Path(path).relative_to(Path.cwd())) if Path(path).is_relative_to(Path.cwd()) else path

@@ -1,0 +1,36 @@
+"""Serves MLflow's UI on this machine alone, and opens the list of runs. Ctrl-C stops it."""
+
+import signal
+import sys
+import webbrowser
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+
+from wordlab.cli.output import say
+from wordlab.runs.overrides import split
+from wordlab.tracking.options import TrackingOptions
+from wordlab.tracking.ui import serve
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "overrides", nargs="*", metavar="KEY=VALUE", help="tracking.uri and tracking.experiment"
+    )
+    parser.add_argument("--port", type=int, help="default: 5000, or any free port if that one is taken")
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+
+
+def run(args: Namespace) -> int:
+    typed = {key.removeprefix("tracking."): value for key, value in map(split, args.overrides)}
+    options = TrackingOptions.from_options(typed)
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server stops with us
+    try:
+        with suppress(KeyboardInterrupt), serve(options, args.port, say) as (address, server):
+            print(address, flush=True)
+            if sys.stdout.isatty() and not args.no_browser:
+                webbrowser.open(address)
+            if server:
+                server.wait()
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+    return 0

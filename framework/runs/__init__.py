@@ -1,0 +1,1 @@
+"""From the overrides on a command line, through Hydra, to finished runs."""

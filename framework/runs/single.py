@@ -1,0 +1,146 @@
+"""One run: read the corpus, train, save, evaluate, and tell the tracker."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import asdict
+from typing import Any
+
+from wordlab.contracts import Evaluation, Evaluator
+from wordlab.corpus import Corpus
+from wordlab.errors import UnknownWordError
+from wordlab.runs.outcome import Outcome, explain
+from wordlab.runs.plan import Plan
+from wordlab.storage import check_target
+from wordlab.tracking.tracker import Tracker, open_tracker, score_records
+from wordlab.trained import Trained
+from wordlab.training.api import train
+from wordlab.training.monitor import Monitor, Progress
+
+#: Makes the monitor that shows a run to the user, from the label of its lines.
+Display = Callable[[str], AbstractContextManager[Monitor]]
+
+
+def execute(plan: Plan, monitor: Monitor) -> Outcome:
+    """Carries out a plan. Every failure but Ctrl-C is returned in the outcome."""
+    outcome, tracker = Outcome(plan.name), open_tracker(plan.tracking)
+    in_sweep = plan.reusable is not None
+    with tracked(tracker, outcome):
+        try:
+            check_target(plan.output)
+            for evaluator in plan.evaluators.values():
+                evaluator.check()
+            corpus = Corpus.from_options(plan.corpus, threads=plan.settings.threads)
+        except Exception:
+            if in_sweep:  # a sweep accounts for every job; a lone typo deserves no run
+                tracker.start(plan.name, plan.config(), plan.parent)
+            raise
+        identity = _identity(plan, corpus)
+        for folder in plan.reusable or []:
+            if earlier := Outcome.recall(identity, folder):
+                monitor.on_note("finished earlier")
+                return earlier
+        tracker.start(plan.name, plan.config() | {"corpus": corpus.describe()}, plan.parent)
+        _train(plan, corpus, tracker, monitor, outcome)
+    if in_sweep and not outcome.errors:
+        with suppress(OSError):  # without the note, a repeated sweep trains the job again
+            outcome.remember(identity)
+    return outcome
+
+
+@contextmanager
+def tracked(tracker: Tracker, outcome: Outcome) -> Iterator[None]:
+    """Ends the tracker's run with the status that the block has earned, and keeps errors in `outcome`."""
+    try:
+        yield
+    except Exception as error:
+        if os.environ.get("WORDLAB_DEBUG"):
+            tracker.finish("FAILED", explain(error))
+            raise
+        outcome.errors.append(explain(error))
+    except BaseException as stop:
+        if outcome.folder:
+            stop.add_note(f"The model is saved in {outcome.folder}")
+        tracker.finish("KILLED")
+        raise
+    if lost := tracker.finish("FAILED" if outcome.errors else "FINISHED", "\n".join(outcome.errors)):
+        outcome.errors.append(lost)
+    else:
+        outcome.run_id = tracker.identify()
+
+
+def evaluate(evaluators: dict[str, Evaluator], trained: Trained, errors: list[str]) -> list[Evaluation]:
+    """Runs every evaluator. One that fails adds to `errors` and stops no other."""
+    evaluations = []
+    for name, evaluator in evaluators.items():
+        try:
+            evaluations += evaluator.evaluate(trained)
+        except Exception as error:
+            if (message := f"The evaluator {name} failed: {explain(error)}") not in errors:
+                errors.append(message)
+    return evaluations
+
+
+class EpochScores(Monitor):
+    """Evaluates between epochs, for curves of score against time. The last epoch has the final scores."""
+
+    def __init__(self, plan: Plan, tracker: Tracker, monitor: Monitor) -> None:
+        self.plan, self.tracker, self.monitor = plan, tracker, monitor
+
+    def on_epoch(self, progress: Progress, snapshot: Callable[[], Trained]) -> None:
+        every = self.plan.run.evaluate_every
+        if (
+            every
+            and self.plan.evaluators
+            and progress.epoch % every == 0
+            and progress.epoch < progress.epochs
+        ):
+            notes: list[str] = []
+            evaluations = evaluate(self.plan.evaluators, snapshot(), notes)
+            self.tracker.log_scores(evaluations, progress.epoch, final=False)
+            for each in evaluations:
+                score = each.scores[each.headline]
+                notes.append(
+                    f"{each.name} {each.headline} {'undefined' if score is None else f'{score:.3f}'}"
+                )
+            self.monitor.on_note(f"epoch {progress.epoch}: {', '.join(notes)}")
+
+
+def _train(plan: Plan, corpus: Corpus, tracker: Tracker, monitor: Monitor, outcome: Outcome) -> None:
+    monitor.on_note(f"{corpus.ids.size:,} tokens, a vocabulary of {len(corpus.words):,} words")
+    monitors = [monitor, tracker, EpochScores(plan, tracker, monitor)]
+    started = time.perf_counter()
+    trained = train(corpus, plan.model, plan.objective, monitors=monitors, **asdict(plan.settings))
+    if trained.history:
+        last = Progress(**trained.history[-1])
+        outcome.seconds, outcome.words_per_second, outcome.loss = (
+            last.seconds,
+            last.words_per_second,
+            last.loss,
+        )
+    else:  # a model without epochs
+        outcome.seconds = time.perf_counter() - started
+        outcome.words_per_second = corpus.ids.size / outcome.seconds
+        speed = {"train/seconds": outcome.seconds, "train/words_per_second": outcome.words_per_second}
+        tracker.log_metrics(speed, 0)
+    trained.save(plan.output)
+    outcome.folder = str(plan.output)
+    tracker.log_model(plan.output)
+    evaluations = evaluate(plan.evaluators, trained, outcome.errors)
+    tracker.log_scores(evaluations, len(trained.history), final=True)
+    outcome.scores = score_records(evaluations)
+    for word in plan.run.neighbours.split():
+        try:
+            outcome.neighbours[word] = [near for near, _ in trained.words.most_similar(word, topn=6)]
+        except UnknownWordError as error:
+            monitor.on_note(str(error))
+
+
+def _identity(plan: Plan, corpus: Corpus) -> list[Any]:
+    """What must be the same for a finished job to stand in for this one."""
+    config = plan.config()
+    del config["train"]["threads"]
+    values = [value for options in config["evaluator"].values() for value in options.values()]
+    benchmarks = [os.path.getmtime(v) for v in values if isinstance(v, str) and os.path.isfile(v)]
+    return [config, corpus.fingerprint, benchmarks, plan.run.evaluate_every]

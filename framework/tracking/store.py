@@ -1,0 +1,102 @@
+"""Opens an MLflow store, and creates it if it is new."""
+
+from __future__ import annotations
+
+import itertools
+import logging
+import os
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from wordlab.errors import InputError, WordlabError
+from wordlab.tracking.options import EXPERIMENT, TrackingOptions
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+
+QUIET = {
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_MODEL_CATALOG_URI": "",  # another remote call
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",  # that URL would show credentials
+    "MLFLOW_DISABLE_AGENT_HINT": "true",
+    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
+}
+# MLflow's own values wait four minutes for a server that is down.
+RETRIES = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "3", "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "1"}
+
+
+class TrackingError(WordlabError):
+    """The store could not be reached, read or written."""
+
+    @classmethod
+    def explain(cls, error: Exception, options: TrackingOptions) -> TrackingError:
+        cause = options.redact(str(error) or type(error).__name__).splitlines()[0].rstrip(".")
+        return cls(
+            f"Cannot use the MLflow store at {options.redact(options.location)}: {cause}. "
+            "Check tracking.uri, or run with tracking=none."
+        )
+
+
+def store_uri(options: TrackingOptions) -> str:
+    """The URI to hand to MLflow, credentials included."""
+    return _sqlite_uri(options.database) if options.database else options.location
+
+
+def connect(options: TrackingOptions, *, create: bool = True) -> tuple[MlflowClient, str]:
+    """A client, and the id of the experiment. Any number of processes may do this at once."""
+    os.environ.update(RETRIES | dict(os.environ) | QUIET)
+    from mlflow import MlflowClient
+
+    # Failures arrive as exceptions, which are redacted. MLflow's log lines are not.
+    for name in ("mlflow", "alembic"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+    if options.database and not options.database.exists():
+        _create(options.database)
+    client = MlflowClient(store_uri(options))
+    return client, _experiment(client, options, create)
+
+
+def _sqlite_uri(path: Path) -> str:
+    from sqlalchemy.engine import URL
+
+    return URL.create("sqlite", database=str(path)).render_as_string()
+
+
+def _create(database: Path) -> None:
+    """Builds the tables aside, so that a half-made store is never seen, even after a kill."""
+    from filelock import FileLock
+    from mlflow import MlflowClient
+
+    database.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(database.with_name(f".{database.name}.lock")):
+        if not database.exists():
+            with tempfile.TemporaryDirectory(prefix=".new-store-", dir=database.parent) as folder:
+                MlflowClient(_sqlite_uri(Path(folder, database.name)))
+                Path(folder, database.name).rename(database)
+
+
+def _experiment(client: MlflowClient, options: TrackingOptions, create: bool) -> str:
+    from mlflow.exceptions import MlflowException
+
+    # A deleted experiment keeps its name, so its successor is numbered.
+    name, numbers = options.experiment, itertools.count(2)
+    while (found := client.get_experiment_by_name(name)) and found.lifecycle_stage != "active":
+        name = f"{options.experiment}-{next(numbers)}"
+    if found:
+        return found.experiment_id
+    if not create:
+        known = {each.name: each.experiment_id for each in client.search_experiments()}  # newest first
+        if known and options.experiment == EXPERIMENT:
+            return next(iter(known.values()))
+        raise InputError(f"There is no experiment {options.experiment!r}. The store has: {', '.join(known)}.")
+    artifacts = (options.database.parent / "mlartifacts").as_uri() if options.database else None
+    try:
+        # The tag makes the UI open on runs and not on traces.
+        return client.create_experiment(
+            name, artifacts, {"mlflow.experimentKind": "custom_model_development"}
+        )
+    except MlflowException:
+        if found := client.get_experiment_by_name(name):  # another process was quicker
+            return found.experiment_id
+        raise
