@@ -28,7 +28,7 @@ def cli(tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
     monkeypatch.delenv("WORDLAB_DEBUG", raising=False)
-    rng, topics = random.Random(0), ["cat dog horse cow".split(), "red green blue 红色".split()]
+    rng, topics = random.Random(0), [["cat", "dog", "horse", "cow"], ["red", "green", "blue", "红色"]]
     lines = (" ".join(rng.choices(topics[line % 2], k=10)) for line in range(300))
     Path("text.txt").write_text("\n".join(lines), encoding="utf-8")
     Path("pairs.txt").write_text("cat dog 9\ncat red 1\nblue green 8\ncow unseen 5\n")
@@ -60,7 +60,9 @@ def outside(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def store(tmp_path_factory, request):
     """An experiment of the test's own, in a store that all tests share because creating one is slow."""
-    options = TrackingOptions(uri=str(tmp_path_factory.getbasetemp() / "runs 实验 100%"), experiment=request.node.name)
+    options = TrackingOptions(
+        uri=str(tmp_path_factory.getbasetemp() / "runs 实验 100%"), experiment=request.node.name
+    )
     client, experiment = connect(options)
     return SimpleNamespace(
         client=client,

@@ -70,7 +70,12 @@ def test_plugins_lists_options_and_reports_a_broken_plugin(cli, outside):
     result = cli("plugins")
     text = " ".join(result.out.split())
     assert result.status == 0 and "model=broken BROKEN" in text and "no_such_module" in text
-    for expected in ("model.dim=4 width [bold]", "objective.negatives=5", "evaluator=analogy", "train.seed=1"):
+    for expected in (
+        "model.dim=4 width [bold]",
+        "objective.negatives=5",
+        "evaluator=analogy",
+        "train.seed=1",
+    ):
         assert expected in text
     assert "objective=" not in cli("plugins", "toy").out
 

@@ -52,7 +52,17 @@ def test_outside_plugins_compose_and_a_broken_one_fails_alone(outside):
 
 @pytest.mark.parametrize(
     "text",
-    ["语料 库/新闻.txt", "a=b, (c) [d] é~", "007", "true", "???", "${oc.env:HOME}", "\\${x}\\", "it's \"x\"", "range(3)"],
+    [
+        "语料 库/新闻.txt",
+        "a=b, (c) [d] é~",
+        "007",
+        "true",
+        "???",
+        "${oc.env:HOME}",
+        "\\${x}\\",
+        'it\'s "x"',
+        "range(3)",
+    ],
 )
 def test_text_arrives_as_typed(text):
     made = plan(f"corpus.path={text}", f"output={text}", f"tracking.experiment={text}")
@@ -68,22 +78,36 @@ def test_any_mix_of_special_characters_arrives_as_typed(outside):
 def test_hydra_habits_still_work(monkeypatch):
     monkeypatch.setenv("HOME", "/home/me")
     made = plan("+experiment=classic", "++model.dim=9", "corpus.path='a b'", "output=~/m", "train.lr=1e-2")
-    assert (made.model.dim, made.corpus.path, made.output, made.settings.lr) == (9, "a b", Path("/home/me/m"), 0.01)
+    assert (made.model.dim, made.corpus.path, made.output, made.settings.lr) == (
+        9,
+        "a b",
+        Path("/home/me/m"),
+        0.01,
+    )
 
 
 def test_commas_split_text_in_a_sweep_unless_they_belong_to_it(cli):
     Path("a,b.txt").touch()
     with hydra_session():
-        for value, expected in [("甲 1,乙=2", ["甲 1", "乙=2"]), ("a,b.txt", ["a,b.txt"]), (r"a\,b,'c,d'", ["a,b", "c,d"])]:
+        for value, expected in [
+            ("甲 1,乙=2", ["甲 1", "乙=2"]),
+            ("a,b.txt", ["a,b.txt"]),
+            (r"a\,b,'c,d'", ["a,b", "c,d"]),
+        ]:
             assert [each.value for each in expand("corpus.path", value, True)] == expected
         assert [each.value for each in expand("train.seed", "range(1,4)", True)] == ["1", "2", "3"]
         assert len(expand("output", "a,b", True)) == 1
 
 
-@pytest.mark.parametrize("value", ["[analogy,similarity]", "analogy,similarity", "[analogy, similarity]", "[default,analogy]"])
+@pytest.mark.parametrize(
+    "value", ["[analogy,similarity]", "analogy,similarity", "[analogy, similarity]", "[default,analogy]"]
+)
 def test_spellings_of_several_evaluators(value):
     made = plan(f"evaluator={value}", "evaluator.analogy.path=问题.txt")
-    assert {name: each.path for name, each in made.evaluators.items()} == {"analogy": "问题.txt", "similarity": None}
+    assert {name: each.path for name, each in made.evaluators.items()} == {
+        "analogy": "问题.txt",
+        "similarity": None,
+    }
 
 
 def test_an_option_for_an_evaluator_that_does_not_run_is_refused():
@@ -101,7 +125,12 @@ def test_an_experiment_file_of_the_users_own(cli):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("model:\n  dimm: 3", "Did you mean 'dim'"), ("model: cbow", "override /model"), ("a: [", "Cannot read"), ("modle: {}", "'model'")],
+    [
+        ("model:\n  dimm: 3", "Did you mean 'dim'"),
+        ("model: cbow", "override /model"),
+        ("a: [", "Cannot read"),
+        ("modle: {}", "'model'"),
+    ],
 )
 def test_mistakes_in_an_experiment_file_are_named(cli, text, message):
     Path("mine.yaml").write_text(text)
