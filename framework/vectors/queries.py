@@ -134,6 +134,8 @@ class Vectors(Table):
 
     def _terms(self, positive: Any, negative: Any = None) -> tuple[np.ndarray, np.ndarray, set[int]]:
         """A query's vectors (of length 1 for keys), their signed weights, and the rows of its keys."""
+        if isinstance(negative, Integral):
+            raise InputError(f"The second argument is the negative words. Did you mean topn={negative}?")
         terms, weights, given = [], [], set()
         for sign, side in ((1, positive), (-1, negative)):
             for term in _listed(side):
@@ -146,7 +148,7 @@ class Vectors(Table):
                         f"A query vector has shape {vector.shape}. Give a key or {self.vector_size} numbers."
                     )
                 terms.append(vector)
-                weights.append(sign * weight)
+                weights.append(-abs(weight) if sign < 0 else weight)
         if not terms or not np.isfinite(weights).all():
             raise InputError(
                 "The query is empty or has a weight that is not finite. Give a word or a vector."

@@ -18,7 +18,8 @@ class UnknownKey:
         key = self.key
         retyped = (key.lower(), key.title(), key.upper(), key.strip(), "_".join(key.split()))
         same = next((other for other in retyped if other in self.known), None)
-        hint = f" Did you mean {same!r}?" if same else did_you_mean(key.lower(), self._shortlist(key.lower()))
+        hints = (did_you_mean(form, self._shortlist(form)) for form in dict.fromkeys((key, key.lower())))
+        hint = f" Did you mean {same!r}?" if same else next(filter(None, hints), "")
         remedy = hint or " If it is a rare word of your corpus, train with a lower corpus.min_count."
         return f"{key!r} is not among the {len(self.known):,} keys.{remedy}"
 

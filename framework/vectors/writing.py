@@ -77,14 +77,13 @@ def _encoded_keys(keys: list[str], format: str, spaces: str | None) -> list[byte
     if separators.search("".join(keys)):
         raise InputError(
             f"The key {next(filter(separators.search, keys))!r} holds white space, which separates the "
-            f"fields of a {format} file. Set the option spaces to '_' to replace it, or keep the model folder."
+            f"fields of a {format} file. Set the option spaces to '_' to replace it."
         )
     # The projector skips blank labels, which would shift the rest.
     if not all(map(str.strip, keys) if format == "projector" else keys):
         raise InputError(f"A {format} file cannot hold a blank key. Rename it, or keep the model folder.")
-    if format == "glove" and (
-        not keys or keys[0].startswith(("\ufeff", "BZh"))
-    ):  # a byte order mark; bzip2's
+    # With no header, these would pass for a byte order mark and for bzip2's signature.
+    if format == "glove" and (not keys or keys[0].startswith(("\ufeff", "BZh"))):
         raise InputError(f"A glove file cannot start with the keys {keys[:1]}. Use format text.")
     try:
         return list(map(str.encode, keys))

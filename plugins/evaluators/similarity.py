@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
+from statistics import mode
 from typing import ClassVar
 
 import numpy as np
@@ -57,13 +58,15 @@ class Similarity(WordBenchmark):
     def read(self) -> tuple[list[list[str]], list[float]]:
         """The pairs, and their ratings."""
         sheet = self.sheet(3)
-        first, second, rating = self._given_columns() if self.columns else _find_columns(sheet)
+        columns, width = (self._given_columns(), math.inf) if self.columns else _find_columns(sheet)
+        first, second, rating = columns
         rows = sheet.rows
         start = next((i for i, row in enumerate(rows) if NUMBER.fullmatch(_cell(row, rating))), 0)
         if start and not _is_heading(rows[start - 1], rating):
             start -= 1  # a pair with a bad rating, which is reported below
         for row in rows[start:]:
-            if not (_cell(row, first) and _cell(row, second) and NUMBER.fullmatch(_cell(row, rating))):
+            is_pair = _cell(row, first) and _cell(row, second) and NUMBER.fullmatch(_cell(row, rating))
+            if not is_pair or len(row.cells) > width:
                 raise sheet.error(
                     row.line,
                     f"expected two words and a rating, as in 'tiger cat 7.35', found {str(row.cells)[:100]}. "
@@ -96,28 +99,27 @@ def _is_heading(row: Row, rating: int) -> bool:
     return len(row.cells) == 1 or (name[:1].isalpha() and not MISSING.fullmatch(name))
 
 
-def _find_columns(sheet: Sheet) -> list[int]:
-    """The columns of the two words and the rating: by a header's names, or else by what they hold."""
+def _find_columns(sheet: Sheet) -> tuple[list[int], float]:
+    """The columns of the words and the rating, by their names or by what they hold, and the width."""
     for row in sheet.rows[:10]:
         words = [i for i, name in enumerate(row.cells) if WORD_COLUMN.fullmatch(name)]
         numbers = [i for i, name in enumerate(row.cells) if RATING_COLUMN.fullmatch(name)]
         if len(words) == 2 and len(numbers) == 1:
-            return words + numbers
+            return words + numbers, len(row.cells)
     rows = [row for row in sheet.rows if len(row.cells) > 2 and any(map(NUMBER.fullmatch, row.cells))]
     if not rows:
-        return [0, 1, 2]  # no row is a rated pair, and the first will be reported
-    widest = max(rows, key=lambda row: len(row.cells))
-    table = {i: [_cell(row, i) for row in rows] for i in range(len(widest.cells))}
-    numbers = [
-        i for i, cells in table.items() if 2 * sum(bool(NUMBER.fullmatch(c)) for c in cells) > len(cells)
-    ]
-    words = [i for i, cells in table.items() if i not in numbers and any(cells)]
+        return [0, 1, 2], 3  # no row is a rated pair, and the first will be reported
+    width = mode(len(row.cells) for row in reversed(rows))
+    rows = [row for row in rows if len(row.cells) == width]
+    table = [[row.cells[i] for row in rows] for i in range(width)]
+    numbers = [i for i in range(width) if 2 * sum(bool(NUMBER.fullmatch(c)) for c in table[i]) > len(rows)]
+    words = [i for i in range(width) if i not in numbers and any(table[i])]
     if len(numbers) > 1 and numbers[0] == 0 and is_index(table[0]):
         del numbers[0]
     if len(words) != 2 or len(numbers) != 1:
         raise sheet.error(
-            widest.line,
-            f"it is unclear which of {str(widest.cells)[:100]} are the two words and the rating. "
+            rows[0].line,
+            f"it is unclear which of {str(rows[0].cells)[:100]} are the two words and the rating. "
             "Correct the line, or number the three columns, as in evaluator.columns=1/2/4.",
         )
-    return words + numbers
+    return words + numbers, width
