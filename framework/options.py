@@ -69,9 +69,7 @@ def _typed(name: str, value: Any, hint: Any) -> Any:
     elif str in allowed and isinstance(value, str | os.PathLike):
         return str(value)
     kinds = {bool: "true or false", int: "a whole number", float: "a finite number", str: "text"}
-    raise InputError(
-        f"{name}={value!r} is not valid. Give {' or '.join(kinds[k] for k in allowed if k in kinds)}."
-    )
+    raise InputError(f"{name}={value!r} is not valid. Give {' or '.join(kinds[k] for k in allowed if k in kinds)}.")
 
 
 def _check_limits(name: str, value: Any, limits: typing.Mapping[str, Any]) -> None:
@@ -82,6 +80,4 @@ def _check_limits(name: str, value: Any, limits: typing.Mapping[str, Any]) -> No
     if (high := limits.get("at_most")) is not None and value > high:
         raise InputError(f"{name}={value} is too large. Give {high} or less.")
     if (choices := limits.get("choices")) is not None and value not in choices:
-        raise InputError(
-            f"{name}={value} is unknown.{did_you_mean(value, choices)} Choose from {', '.join(choices)}."
-        )
+        raise InputError(f"{name}={value} is unknown.{did_you_mean(value, choices)} Choose from {', '.join(choices)}.")

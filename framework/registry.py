@@ -34,14 +34,10 @@ def load(kind: str, name: str) -> Any:
     entries = _entry_points(kind).get(name)
     if not entries:
         known = names(kind)
-        raise InputError(
-            f"There is no {kind} {name!r}.{did_you_mean(name, known)} Installed: {', '.join(known)}."
-        )
+        raise InputError(f"There is no {kind} {name!r}.{did_you_mean(name, known)} Installed: {', '.join(known)}.")
     owners = [f"{entry.dist.name if entry.dist else 'unknown'} ({entry.value})" for entry in entries]
     if len(entries) > 1:
-        raise PluginError(
-            f"The {kind} {name!r} is registered by {' and by '.join(owners)}. Uninstall or rename one."
-        )
+        raise PluginError(f"The {kind} {name!r} is registered by {' and by '.join(owners)}. Uninstall or rename one.")
     try:
         plugin = entries[0].load()
     except Exception as error:
@@ -60,9 +56,7 @@ def create(kind: str, plugin: Any, options: dict[str, Any] | None = None) -> Any
     if isinstance(plugin, str):
         return load(kind, plugin).from_options(options or {})
     if not isinstance(plugin, CONTRACTS[kind]):
-        raise InputError(
-            f"{plugin!r} is no {kind}. Pass an instance of one, or a name: {', '.join(names(kind))}."
-        )
+        raise InputError(f"{plugin!r} is no {kind}. Pass an instance of one, or a name: {', '.join(names(kind))}.")
     return plugin
 
 

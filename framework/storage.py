@@ -75,9 +75,7 @@ def load(path: str | os.PathLike[str], **options: Any) -> Trained:
     if not os.path.isdir(folder):
         return Trained(Vectors.read(folder, **options))
     if options:
-        raise InputError(
-            f"{folder} is a model folder, and {', '.join(options)} is for vector files. Leave it out."
-        )
+        raise InputError(f"{folder} is a model folder, and {', '.join(options)} is for vector files. Leave it out.")
     with _explained(f"Cannot load {folder}", "Give a vector file, or a whole folder that wordlab saved."):
         while True:
             manifest = _manifest(folder)
@@ -130,9 +128,7 @@ def _write(path: Path, content: Any) -> None:
             return
         header = np.lib.format.header_data_from_array_1_0(content) | {"fortran_order": False}
         np.lib.format.write_array_header_1_0(file, header)
-        for piece in np.nditer(
-            content, ["external_loop", "buffered", "zerosize_ok"], buffersize=1 << 17, order="C"
-        ):
+        for piece in np.nditer(content, ["external_loop", "buffered", "zerosize_ok"], buffersize=1 << 17, order="C"):
             file.write(piece.tobytes())  # type: ignore[attr-defined]
 
 
@@ -182,9 +178,7 @@ def _manifest(folder: Path) -> dict[str, Any]:
     if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
         raise ValueError(f"its {MANIFEST} does not describe a model")
     if isinstance(version := manifest.get("version"), int) and version > VERSION:
-        raise ValueError(
-            f"it has format version {version}, and this wordlab knows {VERSION}. Upgrade wordlab"
-        )
+        raise ValueError(f"it has format version {version}, and this wordlab knows {VERSION}. Upgrade wordlab")
     kinds = dict(version=int, data=int, documents=bool, counts=bool, weights=list, config=dict, history=list)
     for field, kind in kinds.items():
         if not isinstance(manifest.get(field), kind):

@@ -60,9 +60,7 @@ def outside(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def store(tmp_path_factory, request):
     """An experiment of the test's own, in a store that all tests share because creating one is slow."""
-    options = TrackingOptions(
-        uri=str(tmp_path_factory.getbasetemp() / "runs 实验 100%"), experiment=request.node.name
-    )
+    options = TrackingOptions(uri=str(tmp_path_factory.getbasetemp() / "runs 实验 100%"), experiment=request.node.name)
     client, experiment = connect(options)
     return SimpleNamespace(
         client=client,

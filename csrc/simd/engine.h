@@ -54,6 +54,7 @@ typedef struct {
     int32_t step_rows;      /* hidden rows that are scored before any is updated */
     int32_t noise_sharing;  /* examples of one hidden row that share a set of negatives */
     int32_t noise_lifetime; /* hidden rows that a noise word serves before it is replaced */
+    int32_t noise_pool;     /* noise words that are in use at a time, beyond one row's */
     int32_t private_rows;   /* leading output rows of which each thread trains a copy */
     int32_t merge_steps;    /* steps between merges of the first such row */
     float merge_share;      /* how much of a copy's change is merged */

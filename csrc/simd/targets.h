@@ -15,28 +15,29 @@ INLINE int add_cells(wl_step *s, int cell, const uint32_t *ids, int count, float
     return cell + count;
 }
 
-/* The next `count` noise words. They slide along a queue of draws, so that each serves `noise_lifetime`
- * hidden rows in turn and is fetched from memory once for them all. */
+/* The next `count` noise words. Hidden rows sweep again and again through a pool of draws, which slides along
+ * a queue. So a noise word is fetched from memory once, and serves `noise_lifetime` rows that are not neighbours. */
 INLINE const uint32_t *take_noise(wl_worker *w, int count) {
     const wl_plan *p = w->plan;
-    w->noise_at += w->noise_advance;
-    w->noise_advance = (int64_t)((float)count * (float)(1 << NOISE_FRACTION) / (float)p->noise_lifetime);
-    int at = (int)(w->noise_at >> NOISE_FRACTION);
-    if (at + count + NOISE_AHEAD > w->noise_drawn) {
+    int at = (int)(w->noise_at >> NOISE_FRACTION), needed = w->noise_pool + count + NOISE_AHEAD;
+    if (at + needed > w->noise_drawn) {
         at = MIN(at, w->noise_drawn);
         int left = w->noise_drawn - at;
         memmove(w->noise, w->noise + at, left * sizeof *w->noise);
         w->noise_at &= (1 << NOISE_FRACTION) - 1;
         w->noise_fetched = MAX(w->noise_fetched - at, 0);
-        w->noise_drawn = count + NOISE_AHEAD + MIN(NOISE_BATCH, w->last - w->at + p->step_rows % NOISE_BATCH);
+        w->noise_drawn = needed + MIN(NOISE_BATCH, w->last - w->first);
         uint64_t random = w->random;
         for (int i = left; i < w->noise_drawn; i++) w->noise[i] = random_alias(&random, p->noise, p->noise_size);
         w->random = random;
         at = 0;
     }
-    for (; w->noise_fetched < at + count + NOISE_AHEAD; w->noise_fetched++)
+    for (; w->noise_fetched < at + needed; w->noise_fetched++)
         prefetch_row(p->outputs + (int64_t)w->noise[w->noise_fetched] * w->width, w->vectors * LANES);
-    return w->noise + at;
+    const uint32_t *noise = w->noise + at + w->noise_sweep;
+    w->noise_at += (int64_t)((float)count * (float)(1 << NOISE_FRACTION) / (float)p->noise_lifetime);
+    w->noise_sweep = w->noise_sweep + count > w->noise_pool ? 0 : w->noise_sweep + count;
+    return noise;
 }
 
 /* Lists the cells of hidden row r: each example's own rows, then noise rows for them all. Several examples

@@ -33,9 +33,9 @@ struct wl_worker {
     int reach;           /* of the last window */
     float lr_start, lr_slope;
 
-    uint32_t *noise; /* a queue; the noise words in use start at noise_at */
-    int64_t noise_at, noise_advance;
-    int noise_drawn, noise_fetched;
+    uint32_t *noise; /* a queue; the pool starts at noise_at */
+    int64_t noise_at;
+    int noise_pool, noise_sweep, noise_drawn, noise_fetched;
 
     float **targets, *scores, *gradient;
     float **writable;                            /* step.inputs, with NULL for frozen rows */
@@ -64,7 +64,7 @@ static size_t lay_out(wl_worker *w, uintptr_t memory) {
     TAKE(w->targets, cells), TAKE(w->scores, cells), TAKE(w->gradient, cells);
     TAKE(w->own_start, examples), TAKE(w->own_stop, examples), TAKE(w->noise_start, examples);
     TAKE(w->counting, rows * p->slots), TAKE(w->tokens, tokens), TAKE(w->places, tokens);
-    TAKE(w->noise, words * p->negatives + NOISE_AHEAD + NOISE_BATCH);
+    TAKE(w->noise, p->noise_pool + words * p->negatives + NOISE_AHEAD + NOISE_BATCH);
     TAKE(w->private_copy, copies), TAKE(w->private_base, copies);
 #undef TAKE
     return used;

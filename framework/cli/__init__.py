@@ -72,9 +72,7 @@ def _dispatch(arguments: list[str]) -> int:
         print(f"wordlab {import_module('importlib.metadata').version('wordlab')}")
         return 0
     if name not in COMMANDS:
-        parser.error(
-            f"There is no command {name!r}.{did_you_mean(name, COMMANDS)} Choose from {', '.join(COMMANDS)}"
-        )
+        parser.error(f"There is no command {name!r}.{did_you_mean(name, COMMANDS)} Choose from {', '.join(COMMANDS)}")
     command = import_module(f"wordlab.cli.{name}")
     parser = Parser(f"wordlab {name}", description=command.__doc__, formatter_class=parser.formatter_class)
     command.configure(parser)

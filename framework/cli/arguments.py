@@ -24,6 +24,4 @@ def open_model(args: Namespace) -> Trained:
 
 
 def add_topn(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "-n", "--topn", type=count, default=10, metavar="N", help="words to list (default: 10)"
-    )
+    parser.add_argument("-n", "--topn", type=count, default=10, metavar="N", help="words to list (default: 10)")

@@ -75,9 +75,7 @@ def report_errors(outcome: Outcome, prefix: str = "") -> int:
 
 def _headline(record: dict[str, Any]) -> str:
     coverage = record["scores"].get("coverage")
-    return number(record["scores"][record["headline"]]) + (
-        "" if coverage is None else f" ({coverage:.0%} covered)"
-    )
+    return number(record["scores"][record["headline"]]) + ("" if coverage is None else f" ({coverage:.0%} covered)")
 
 
 def _short(path: str) -> str:

@@ -13,9 +13,7 @@ from wordlab.tracking.ui import serve
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "overrides", nargs="*", metavar="KEY=VALUE", help="tracking.uri and tracking.experiment"
-    )
+    parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE", help="tracking.uri and tracking.experiment")
     parser.add_argument("--port", type=int, help="default: 5000, or any free port if that one is taken")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
 

@@ -64,9 +64,7 @@ class Corpus:
                 _encode(source, folder, threads)
                 return cls(Encoded.open(folder), source.options)
         key = [encoded.FORMAT, unicodedata.unidata_version, source.options.tokenizer, source.key]
-        with cache.entry(
-            "corpora", key, lambda to: _encode(source, to, threads), stamp=source.stamp
-        ) as folder:
+        with cache.entry("corpora", key, lambda to: _encode(source, to, threads), stamp=source.stamp) as folder:
             return cls(Encoded.open(folder), source.options)
 
     @cached_property
@@ -101,9 +99,7 @@ class Corpus:
 def _encode(source: sources.Source, folder: Path, threads: int | None) -> None:
     name = source.options.tokenizer
     tokenizer = tokenizers.get(name) if name else None
-    cut = (
-        blocks.of_text(source.read(), tokenizer.roles) if tokenizer else blocks.of_token_lists(source.read())
-    )
+    cut = blocks.of_text(source.read(), tokenizer.roles) if tokenizer else blocks.of_token_lists(source.read())
     words, counts = encoded.write(folder, cut, tokenizer, min(threads or usable_cores(), _MOST_THREADS))
     if not words:
         raise InputError(f"{source.name} is empty: it holds no words. Give some text to train on.")

@@ -134,9 +134,7 @@ def _weight_fields(weights: Weights, layout: Layout, text: Text, targets: Target
         "stride": inputs.stride,
         "inputs": pointer(inputs.padded, np.float32, (None, inputs.stride), writable=True),
         "input_rows": len(inputs),
-        "outputs": pointer(
-            weights.outputs.padded, np.float32, (None, layout.slots * inputs.stride), writable=True
-        ),
+        "outputs": pointer(weights.outputs.padded, np.float32, (None, layout.slots * inputs.stride), writable=True),
         "frozen_outputs": weights.frozen_outputs,
         "most_subwords": 1,
     }
@@ -158,9 +156,7 @@ def _weight_fields(weights: Weights, layout: Layout, text: Text, targets: Target
 
 def _target_fields(targets: Targets, words: int) -> dict[str, Any]:
     if not 0 <= targets.negatives <= plan.MAX_NEGATIVES:
-        raise InputError(
-            f"An objective draws 0 to {plan.MAX_NEGATIVES} negatives, found {targets.negatives}."
-        )
+        raise InputError(f"An objective draws 0 to {plan.MAX_NEGATIVES} negatives, found {targets.negatives}.")
     if not (1 if targets.own else words) <= targets.rows < 2**31:
         raise InputError(f"An output table of {targets.rows} rows does not suit {words} words.")
     fields: dict[str, Any] = {"most_own": 1, "negatives": targets.negatives}
@@ -196,13 +192,10 @@ def _loss_fields(loss: CLoss | Callable[[Step], float] | None) -> dict[str, Any]
 
 def _check_pace(fields: dict[str, Any], output_rows: int) -> None:
     counts = ("longest_span", "step_rows", "noise_sharing", "noise_lifetime", "document_words", "merge_steps")
-    if (
-        not all(1 <= fields[name] <= 2**24 for name in counts)
-        or not 0 <= fields["private_rows"] <= output_rows
-    ):
+    if not all(1 <= fields[name] <= 2**24 for name in counts) or not 0 <= fields["private_rows"] <= output_rows:
         raise InputError("The engine's pace is out of range.")
+    if not 0 <= fields["noise_pool"] <= 2**24:
+        raise InputError("The engine's pool of noise words is out of range.")
     each = max(fields["most_own"] + fields["negatives"], fields["most_subwords"])
-    if (fields["step_rows"] + 2) * (
-        max(2 * fields["window"], fields["document_words"]) + 1
-    ) * each > _MOST_CELLS:
+    if (fields["step_rows"] + 2) * (max(2 * fields["window"], fields["document_words"]) + 1) * each > _MOST_CELLS:
         raise InputError("One step would score too many rows. Lower the window or the number of target rows.")

@@ -36,9 +36,7 @@ def instruction_set() -> str:
     usable = instruction_sets()
     name = os.environ.get("WORDLAB_ISA") or usable[-1]
     if name not in usable:
-        raise InputError(
-            f"WORDLAB_ISA={name} does not run here. Unset it or choose from {', '.join(usable)}."
-        )
+        raise InputError(f"WORDLAB_ISA={name} does not run here. Unset it or choose from {', '.join(usable)}.")
     return name
 
 
@@ -47,9 +45,7 @@ def simd() -> Any:
     return import_module(f"wordlab.kernels._{instruction_set()}")
 
 
-def pointer(
-    array: np.ndarray, dtype: type, shape: tuple[int | None, ...] = (None,), *, writable: bool = False
-) -> Any:
+def pointer(array: np.ndarray, dtype: type, shape: tuple[int | None, ...] = (None,), *, writable: bool = False) -> Any:
     """A C view of `array`, for any kernel module. The view keeps the array alive; a struct field does not.
 
     `None` in `shape` accepts any length.

@@ -89,9 +89,7 @@ class Targets:
     @cached_property
     def sampler(self) -> Sampler:
         if self.noise is None or len(self.noise) != self.rows:
-            raise InputError(
-                f"Drawing negatives needs a noise weight for each of the {self.rows} output rows."
-            )
+            raise InputError(f"Drawing negatives needs a noise weight for each of the {self.rows} output rows.")
         return Sampler(self.noise)
 
 
@@ -150,6 +148,7 @@ class Pace:
     step_rows: int = 1
     noise_sharing: int = 1
     noise_lifetime: int = 1
+    noise_pool: int = 0
     document_words: int = 1
     private_rows: int = 0
     merge_steps: int = 1

@@ -45,6 +45,4 @@ def best_answers(
 
 
 def _results(scores: np.ndarray, ids: np.ndarray) -> tuple[object, object]:
-    return pointer(scores, np.float32, ids.shape, writable=True), pointer(
-        ids, np.int64, ids.shape, writable=True
-    )
+    return pointer(scores, np.float32, ids.shape, writable=True), pointer(ids, np.int64, ids.shape, writable=True)

@@ -86,14 +86,8 @@ class Step:
     def _chosen(self, ids: np.ndarray) -> tuple[Any, ...]:
         self._open()
         ids = np.asarray(ids)
-        if (
-            ids.ndim != 2
-            or len(ids) != self._state.word_starts[self._state.rows]
-            or ids.dtype.kind not in "iu"
-        ):
-            raise InputError(
-                f"Target rows must be integers of shape ({len(self.words)}, width), found {ids.shape}."
-            )
+        if ids.ndim != 2 or len(ids) != self._state.word_starts[self._state.rows] or ids.dtype.kind not in "iu":
+            raise InputError(f"Target rows must be integers of shape ({len(self.words)}, width), found {ids.shape}.")
         if ids.size >= 2**31:
             raise InputError(f"{ids.shape[1]} target rows for each example are too many.")
         check_ids(ids, self.targets.rows, "Target rows")

@@ -12,9 +12,7 @@ class Sampler:
     def __init__(self, weights: np.ndarray) -> None:
         weights = np.asarray(weights, np.float64)
         if weights.ndim != 1 or not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
-            raise InputError(
-                "Sampling weights must be one row of finite numbers, none negative and not all zero."
-            )
+            raise InputError("Sampling weights must be one row of finite numbers, none negative and not all zero.")
         scaled = weights / weights.max()
         self.probability = scaled / scaled.sum()
         self._table = np.empty((len(weights), 2), np.uint32)

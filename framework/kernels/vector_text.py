@@ -39,9 +39,7 @@ def format_rows(keys: bytes, rows: np.ndarray, separator: str) -> memoryview:
     names = np.frombuffer(keys, np.uint8)
     out = np.empty(len(names) + rows.size * lib.WL_MAX_FLOAT_CHARS + 16, np.uint8)
     target = pointer(out, np.uint8, writable=True)
-    size = lib.wl_format_rows(
-        pointer(names, np.uint8), len(names), numbers, *rows.shape, ord(separator), target
-    )
+    size = lib.wl_format_rows(pointer(names, np.uint8), len(names), numbers, *rows.shape, ord(separator), target)
     if size < 0:
         raise InputError(f"Expected {len(rows)} keys, and rows without NaN or infinity.")
     return out[:size].data

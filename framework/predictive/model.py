@@ -26,12 +26,8 @@ class PredictiveModel(Model):
 
     dim: int = option(100, "length of each vector", at_least=1, at_most=MAX_DIM)
     window: int = option(5, "most context words on each side", at_least=1, at_most=MAX_WINDOW)
-    dynamic_window: bool = option(
-        True, "give each word a reach from 1 to window, so that near words count more"
-    )
-    vectors: str = option(
-        "input", "which weights become the word vectors", choices=("input", "output", "sum", "mean")
-    )
+    dynamic_window: bool = option(True, "give each word a reach from 1 to window, so that near words count more")
+    vectors: str = option("input", "which weights become the word vectors", choices=("input", "output", "sum", "mean"))
     center: bool = option(False, "subtract the mean word vector")
 
     @abstractmethod

@@ -51,9 +51,7 @@ class PredictiveObjective(Objective):
         This one is the NumPy form of the default: -log sigmoid(s) for label 1, -log sigmoid(-s) for label 0.
         """
         losses = np.logaddexp(0, scores) - cells.labels * scores
-        return losses.sum(axis=1, where=True if cells.used is None else cells.used), _sigmoid(
-            scores
-        ) - cells.labels
+        return losses.sum(axis=1, where=True if cells.used is None else cells.used), _sigmoid(scores) - cells.labels
 
     def choose(self, step: Step) -> Cells:
         """The rows that each example of a batch is scored against. By default, what `targets` describes."""

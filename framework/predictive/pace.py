@@ -23,16 +23,12 @@ def choose_pace(
     in_numpy: bool,
 ) -> Pace:
     """`shares` is each word's share of the tokens that survive subsampling."""
-    window = (
-        layout.reach * (1 + layout.window) / (2 * layout.window) if layout.dynamic_window else layout.reach
-    )
+    window = layout.reach * (1 + layout.window) / (2 * layout.window) if layout.dynamic_window else layout.reach
     document_words = 6
     examples = max(window * layout.word_to_window, document_words * layout.document_to_words, 1)
 
     uses = _output_uses(targets, shares) * examples
-    input_uses = examples * (
-        1 if layout.documents else shares.max() * (window if layout.window_to_word else 1)
-    )
+    input_uses = examples * (1 if layout.documents else shares.max() * (window if layout.window_to_word else 1))
     safe_rows = _STALE_LIMIT / (max(lr, 1e-9) * max(uses.max(), input_uses))
     step_rows = int(np.clip(safe_rows, 1, _ROWS_IN_NUMPY if in_numpy else _ROWS_IN_C))
 

@@ -17,9 +17,7 @@ from wordlab.training.epochs import Piece, run_epochs
 from wordlab.training.job import Job, Learned
 
 
-def train_weights(
-    job: Job, layout: Layout, weights: Weights, targets: Targets, learned: Callable[[], Learned]
-) -> None:
+def train_weights(job: Job, layout: Layout, weights: Weights, targets: Targets, learned: Callable[[], Learned]) -> None:
     """Trains `weights` in place."""
     corpus, settings, tokens = job.corpus, job.settings, len(job.corpus.ids)
     assert isinstance(job.objective, PredictiveObjective) and settings.threads and settings.lr is not None

@@ -62,9 +62,7 @@ def read(root: str, arguments: Sequence[str], sweep: bool = False) -> Request:
     first = compose(root, (values[0] for values in axes.values()))
     params = OmegaConf.select(first, "hydra.sweeper.params") or {}
     if params or first.hydra.mode == RunMode.MULTIRUN:
-        preset = (
-            f"{key}={','.join(map(str, v)) if OmegaConf.is_list(v) else v}" for key, v in params.items()
-        )
+        preset = (f"{key}={','.join(map(str, v)) if OmegaConf.is_list(v) else v}" for key, v in params.items())
         sweep, axes = True, _axes(root, dict(map(overrides.split, preset)) | typed, True)
     for key, values in axes.items():
         if len(values) > 1 and (not sweep or key.startswith(("hydra", "tracking", "run."))):
@@ -88,9 +86,7 @@ def plain(root: str, config: DictConfig) -> dict[str, Any]:
         elif key == "output":
             values[key] = config[key]
         else:
-            remedy = (
-                f"Write `defaults: [{{override /{key}: NAME}}]` to choose one, and options under `{key}:`"
-            )
+            remedy = f"Write `defaults: [{{override /{key}: NAME}}]` to choose one, and options under `{key}:`"
             raise InputError(f"The experiment sets {key} to {config[key]!r}. {remedy}.")
     return values
 
@@ -109,6 +105,4 @@ def _check_section(root: str, key: str) -> None:
         name = key.rpartition(".")[2]
         homes = [f"{group}.{name}" for group in sections if schema.option_types(f"{group}.{name}")]
         hint = f" Did you mean {' or '.join(homes)}?" if homes else did_you_mean(key, sections)
-        raise InputError(
-            f"{key} is not a setting of `wordlab {root}`.{hint} Keys start with {', '.join(sections)}."
-        )
+        raise InputError(f"{key} is not a setting of `wordlab {root}`.{hint} Keys start with {', '.join(sections)}.")

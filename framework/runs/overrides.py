@@ -87,9 +87,7 @@ def _parse(key: str, value: str) -> list[str]:
     if "${" in value and not key.startswith("hydra"):
         return [quote(value)]
     try:
-        parsed = OverridesParser.create(GlobalHydra.instance().config_loader()).parse_override(
-            f"{key}={value}"
-        )
+        parsed = OverridesParser.create(GlobalHydra.instance().config_loader()).parse_override(f"{key}={value}")
     except HydraException:
         if value.startswith("[") and value.endswith("]"):
             return [f"[{','.join(map(quote, _texts(value[1:-1], True)))}]"]

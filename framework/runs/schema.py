@@ -53,11 +53,7 @@ def option_types(key: str) -> set[Any]:
     owners = [FIXED[group]] if group in FIXED else plugins(group).values()
     hints = [typing.get_type_hints(owner)[name] for owner in owners if name in option_names(owner)]
     unions = (typing.Union, type(int | None))
-    return {
-        kind
-        for hint in hints
-        for kind in (typing.get_args(hint) if typing.get_origin(hint) in unions else [hint])
-    }
+    return {kind for hint in hints for kind in (typing.get_args(hint) if typing.get_origin(hint) in unions else [hint])}
 
 
 def register() -> None:

@@ -90,20 +90,13 @@ class EpochScores(Monitor):
 
     def on_epoch(self, progress: Progress, snapshot: Callable[[], Trained]) -> None:
         every = self.plan.run.evaluate_every
-        if (
-            every
-            and self.plan.evaluators
-            and progress.epoch % every == 0
-            and progress.epoch < progress.epochs
-        ):
+        if every and self.plan.evaluators and progress.epoch % every == 0 and progress.epoch < progress.epochs:
             notes: list[str] = []
             evaluations = evaluate(self.plan.evaluators, snapshot(), notes)
             self.tracker.log_scores(evaluations, progress.epoch, final=False)
             for each in evaluations:
                 score = each.scores[each.headline]
-                notes.append(
-                    f"{each.name} {each.headline} {'undefined' if score is None else f'{score:.3f}'}"
-                )
+                notes.append(f"{each.name} {each.headline} {'undefined' if score is None else f'{score:.3f}'}")
             self.monitor.on_note(f"epoch {progress.epoch}: {', '.join(notes)}")
 
 

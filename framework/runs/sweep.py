@@ -47,12 +47,8 @@ def plan_sweep(request: Request) -> Sweep:
         raise InputError("Only Hydra's basic sweeper, a grid, is supported. Leave hydra/sweeper unset.")
     folder = Path(str(master.output)).expanduser().absolute() if master.output else new_folder("sweep")
     if (folder / MANIFEST).exists():
-        raise InputError(
-            f"{folder} holds a model. A sweep needs a folder for its jobs: give another output=."
-        )
-    varied = {
-        key: ",".join(each.value for each in values) for key, values in request.axes.items() if values[1:]
-    }
+        raise InputError(f"{folder} holds a model. A sweep needs a folder for its jobs: give another output=.")
+    varied = {key: ",".join(each.value for each in values) for key, values in request.axes.items() if values[1:]}
     sweep, unused, unset_threads, seen = Sweep(master, folder, varied), [], [], []
     for chosen in itertools.product(*request.axes.values()):
         config, left = plain("train", compose("train", chosen)), Unused()

@@ -144,9 +144,7 @@ class MlflowTracker(Tracker):
         def send() -> None:
             from mlflow.entities import Metric
 
-            metrics = [
-                Metric(_key(k), float(value), now, step) for k, value, step in points if value is not None
-            ]
+            metrics = [Metric(_key(k), float(value), now, step) for k, value, step in points if value is not None]
             self.client.log_batch(self.run_id, metrics)
 
         self.calls.put(send)
@@ -167,9 +165,7 @@ def _now() -> int:
 
 
 def _measures(prefix: str, progress: Progress) -> dict[str, float]:
-    return {
-        f"{prefix}/{key}": getattr(progress, key) for key in ("loss", "lr", "seconds", "words_per_second")
-    }
+    return {f"{prefix}/{key}": getattr(progress, key) for key in ("loss", "lr", "seconds", "words_per_second")}
 
 
 def _key(name: str) -> str:

@@ -93,9 +93,7 @@ def _experiment(client: MlflowClient, options: TrackingOptions, create: bool) ->
     artifacts = (options.database.parent / "mlartifacts").as_uri() if options.database else None
     try:
         # The tag makes the UI open on runs and not on traces.
-        return client.create_experiment(
-            name, artifacts, {"mlflow.experimentKind": "custom_model_development"}
-        )
+        return client.create_experiment(name, artifacts, {"mlflow.experimentKind": "custom_model_development"})
     except MlflowException:
         if found := client.get_experiment_by_name(name):  # another process was quicker
             return found.experiment_id

@@ -20,9 +20,7 @@ class Settings(Options):
         None, "frequency above which words are randomly dropped; 0 keeps all", at_least=0, at_most=1
     )
     subsample_rule: str = option("gensim", "the formula for that chance", choices=("gensim", "paper"))
-    threads: int | None = option(
-        None, "default: every core that the process may use", at_least=1, at_most=MAX_THREADS
-    )
+    threads: int | None = option(None, "default: every core that the process may use", at_least=1, at_most=MAX_THREADS)
     seed: int = option(1, "seed of every random choice", at_least=0, at_most=2**63 - 1)
 
     def with_defaults(self, defaults: dict[str, Any]) -> Self:

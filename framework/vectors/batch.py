@@ -27,16 +27,12 @@ def nearest(vectors: Vectors, queries: Sequence[Any], topn: int, limit: int) -> 
         units = unit(np.array([weights @ rows for rows, weights, _ in terms]))
         k = min(topn + max(len(given) for *_, given in terms), limit)
         ids, scores = best_candidates(_blocks(vectors, units, limit), len(terms), max(k, 1))
-        for row_ids, row_scores, (*_, given) in zip(
-            ids[:, :k].tolist(), scores[:, :k].tolist(), terms, strict=True
-        ):
+        for row_ids, row_scores, (*_, given) in zip(ids[:, :k].tolist(), scores[:, :k].tolist(), terms, strict=True):
             found.append(vectors._named(row_ids, row_scores, topn, given))
     return found
 
 
-def solve_analogies(
-    vectors: Vectors, words: Sequence[Key], questions: np.ndarray, spelled: np.ndarray
-) -> np.ndarray:
+def solve_analogies(vectors: Vectors, words: Sequence[Key], questions: np.ndarray, spelled: np.ndarray) -> np.ndarray:
     """(questions, 2): the row that answers "a is to b as c is to ?" by 3CosAdd and by 3CosMul, or -1.
 
     `questions` (n, 3) int32 holds places in `words`. The candidates are the first len(spelled) rows, and

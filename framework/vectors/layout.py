@@ -10,9 +10,7 @@ from wordlab.streams import uncompressed
 
 MAX_DIM = 1_000_000
 HEADER = re.compile(rb"\s*([0-9]{1,18})[ \t]+([0-9]{1,18})[ \t]*(\r\n|\r|\n|\Z)")
-NUMBER = re.compile(
-    rb"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?|[-+]?(nan|inf|infinity)", re.IGNORECASE
-)
+NUMBER = re.compile(rb"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?|[-+]?(nan|inf|infinity)", re.IGNORECASE)
 FOREIGN = {
     rb"\x80[\x02-\x05]|\([dl]p0\n|ccopy_reg\n": "a Python pickle, such as gensim's own models, and opening "
     "one can run code. If you trust it, load it with the program that wrote it and call save_word2vec_format",
@@ -53,9 +51,7 @@ def detect(path: Path, head: bytes, format: str | None) -> Layout:
 
     count, dim, body = int(header[1]), int(header[2]), head[header.end() :]
     if not 1 <= dim <= MAX_DIM:
-        raise InputError(
-            f"{path}, line 1: the header gives {dim} dimensions, not 1 to {MAX_DIM:,}. Correct it."
-        )
+        raise InputError(f"{path}, line 1: the header gives {dim} dimensions, not 1 to {MAX_DIM:,}. Correct it.")
     width = _usual_width(body)
     # No sign is sure alone: files are misnamed, text is damaged, and a few floats can spell text.
     signs = [
@@ -65,9 +61,7 @@ def detect(path: Path, head: bytes, format: str | None) -> Layout:
     ]
     binary = format == "binary" if format else sum(signs) >= 2 and not 2 < width < dim
     if not binary and width > dim:
-        raise InputError(
-            f"{path}, line 1: the header gives {dim} dimensions, but the rows have {width}. Correct it."
-        )
+        raise InputError(f"{path}, line 1: the header gives {dim} dimensions, but the rows have {width}. Correct it.")
     return Layout(binary, dim, count, header.end())
 
 

@@ -104,9 +104,7 @@ class Vectors(Table):
         limit = None if limit is None else _count("limit", limit)
         return Vectors(*read(path, limit, encoding, format, unicode_errors))
 
-    def write(
-        self, path: str | os.PathLike[str], format: str | None = None, *, spaces: str | None = None
-    ) -> None:
+    def write(self, path: str | os.PathLike[str], format: str | None = None, *, spaces: str | None = None) -> None:
         """Writes atomically: "binary" (.bin), "text" (.txt, .vec), "glove" or "projector" (.tsv).
 
         Only the projector's files can hold a key with spaces. `spaces="_"` writes `new york` as `new_york`.
@@ -150,9 +148,7 @@ class Vectors(Table):
                 terms.append(vector)
                 weights.append(-abs(weight) if sign < 0 else weight)
         if not terms or not np.isfinite(weights).all():
-            raise InputError(
-                "The query is empty or has a weight that is not finite. Give a word or a vector."
-            )
+            raise InputError("The query is empty or has a weight that is not finite. Give a word or a vector.")
         return np.array(terms), np.array(weights, np.float32), given
 
     def _limit(self, restrict_vocab: int | None) -> int:
@@ -193,17 +189,13 @@ def _listed(side: Any) -> Iterable[Any]:
     if isinstance(side, np.ndarray):
         return [side] if side.ndim < 2 and side.dtype.kind in "biuf" else side
     terms = list(side)
-    is_vector = (
-        terms and all(isinstance(x, Real) for x in terms) and not all(isinstance(x, Key) for x in terms)
-    )
+    is_vector = terms and all(isinstance(x, Real) for x in terms) and not all(isinstance(x, Key) for x in terms)
     return [terms] if is_vector else terms
 
 
 def _several(keys: Iterable[Any]) -> Sequence[Any]:
     if isinstance(keys, str) or not (listed := list(keys)):
-        raise InputError(
-            f"Expected a list of words, found {keys!r}. Pass, say, 'breakfast cereal lunch'.split()."
-        )
+        raise InputError(f"Expected a list of words, found {keys!r}. Pass, say, 'breakfast cereal lunch'.split().")
     return listed
 
 

@@ -83,9 +83,7 @@ def _head(stream: Iterator[bytes]) -> bytes:
     return text
 
 
-def _text_rows(
-    path: Path, stream: Iterator[bytes], layout: Layout, wanted: int, line: int
-) -> Iterator[Batch]:
+def _text_rows(path: Path, stream: Iterator[bytes], layout: Layout, wanted: int, line: int) -> Iterator[Batch]:
     from wordlab.kernels.vector_text import parse_rows
 
     rest = b""
@@ -96,18 +94,14 @@ def _text_rows(
         if text:
             parsed = parse_rows(text, layout.dim, wanted)
             starts, ends, lines = (parsed.keys + np.array([0, 0, line])).T.tolist()
-            yield Batch(
-                [text[start:end] for start, end in zip(starts, ends, strict=True)], parsed.rows, lines
-            )
+            yield Batch([text[start:end] for start, end in zip(starts, ends, strict=True)], parsed.rows, lines)
             line += parsed.lines
             if not (wanted := wanted - len(lines)):
                 return
             if parsed.offset < len(text):
                 raise _bad_line(f"{path}, line {line}", text[parsed.offset :].splitlines()[0], layout)
         if len(rest) > MAX_ROW:
-            raise InputError(
-                f"{path}, line {line}: no row is over {MAX_ROW:,} bytes long. Give a vector file."
-            )
+            raise InputError(f"{path}, line {line}: no row is over {MAX_ROW:,} bytes long. Give a vector file.")
 
 
 def _bad_line(where: str, line: bytes, layout: Layout) -> InputError:
@@ -127,9 +121,7 @@ def _binary_rows(where: str, stream: Iterator[bytes], dim: int, wanted: int) -> 
         keys: list[bytes] = []
         rows, last_space = [], max(0, len(data) - size)
         while done + len(keys) < wanted and (space := data.find(b" ", at, last_space)) >= 0:
-            keys.append(
-                data[at:space].lstrip(b"\n")
-            )  # word2vec ends each row with a newline; gensim does not
+            keys.append(data[at:space].lstrip(b"\n"))  # word2vec ends each row with a newline; gensim does not
             at = space + 1 + size
             rows.append(data[space + 1 : at])
         yield Batch(keys, np.frombuffer(b"".join(rows), "<f4").reshape(-1, dim), range(done + 1, wanted + 1))

@@ -107,9 +107,7 @@ class Table:
     def similarities(self, left: Sequence[Key], right: Sequence[Key]) -> np.ndarray:
         """The cosine of each key in `left` with the key at the same place in `right`."""
         if len(left) != len(right):
-            raise InputError(
-                f"There are {len(left)} keys on the left and {len(right)} on the right. Give pairs."
-            )
+            raise InputError(f"There are {len(left)} keys on the left and {len(right)} on the right. Give pairs.")
         return (self.unit_vectors(left) * self.unit_vectors(right)).sum(axis=1).clip(-1, 1)
 
     def check_finite(self) -> None:
@@ -166,7 +164,5 @@ def _invert(lengths: np.ndarray, keys: Sequence[str] = ()) -> np.ndarray:
     usable = lengths < _FLOAT32.max / 2
     if not usable.all():
         which = f"The vector of {keys[int(usable.argmin())]!r}" if keys else "A vector"
-        raise InputError(
-            f"{which} holds NaN, infinity or numbers too large for float32. Remove or replace it."
-        )
+        raise InputError(f"{which} holds NaN, infinity or numbers too large for float32. Remove or replace it.")
     return np.divide(1, lengths, out=np.zeros(len(lengths), np.float32), where=lengths > _FLOAT32.tiny)

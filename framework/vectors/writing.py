@@ -70,9 +70,7 @@ def _encoded_keys(keys: list[str], format: str, spaces: str | None) -> list[byte
         keys = [spaces.join(re.split("[ \t\r\n]", key)) for key in keys]
         if len(set(keys)) < len(keys):
             clash = Counter(keys).most_common(1)[0][0]
-            raise InputError(
-                f"With spaces as {spaces!r}, two keys become {clash!r}. Choose other characters."
-            )
+            raise InputError(f"With spaces as {spaces!r}, two keys become {clash!r}. Choose other characters.")
     separators = re.compile("[\t\r\n]" if format == "projector" else "[ \t\r\n]")
     if separators.search("".join(keys)):
         raise InputError(
@@ -88,9 +86,7 @@ def _encoded_keys(keys: list[str], format: str, spaces: str | None) -> list[byte
     try:
         return list(map(str.encode, keys))
     except UnicodeEncodeError as error:
-        raise InputError(
-            f"The key {error.object!r} has no UTF-8 form. Rename it, or keep the model folder."
-        ) from None
+        raise InputError(f"The key {error.object!r} has no UTF-8 form. Rename it, or keep the model folder.") from None
 
 
 def _blocks(vectors: Vectors, keys: list[bytes]) -> Iterator[tuple[list[bytes], np.ndarray]]:

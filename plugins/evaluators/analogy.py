@@ -45,11 +45,7 @@ class Analogy(WordBenchmark):
         return [
             Evaluation(
                 f"analogy/{self.benchmark}{suffix}",
-                {
-                    prefix + name: x
-                    for prefix, part in parts.items()
-                    for name, x in _scores(items[part]).items()
-                },
+                {prefix + name: x for prefix, part in parts.items() for name, x in _scores(items[part]).items()},
                 "accuracy",
                 protocol | {"method": method},
                 items,
@@ -67,15 +63,9 @@ class Analogy(WordBenchmark):
             else:
                 rows.append(row)
                 sections.append(section)
-        headers = (
-            i
-            for i, row in enumerate(rows[:10])
-            if sum(bool(WORD_COLUMN.fullmatch(c)) for c in row.cells) == 4
-        )
+        headers = (i for i, row in enumerate(rows[:10]) if sum(bool(WORD_COLUMN.fullmatch(c)) for c in row.cells) == 4)
         # A header is the first row, or follows a title; later on, "a b c d" is a question.
-        header = next(
-            (i for i in headers if all(len(row.cells) < len(rows[i].cells) for row in rows[:i])), -1
-        )
+        header = next((i for i in headers if all(len(row.cells) < len(rows[i].cells) for row in rows[:i])), -1)
         names = rows[header].cells if header >= 0 else []
         rows, sections = rows[header + 1 :], sections[header + 1 :]
         if not rows:
@@ -91,9 +81,7 @@ class Analogy(WordBenchmark):
                     f"expected four words, as in 'man king woman queen', found {str(cells)[:100]}. "
                     "Correct the line, or start it with # if it is a comment or a header.",
                 )
-        if (
-            label := next((i for i, name in enumerate(names) if SECTION_COLUMN.fullmatch(name)), None)
-        ) is not None:
+        if (label := next((i for i, name in enumerate(names) if SECTION_COLUMN.fullmatch(name)), None)) is not None:
             sections = ["".join(row.cells[label : label + 1]) for row in rows]
         return [row.cells if width == 4 else [row.cells[i] for i in columns] for row in rows], sections
 
@@ -104,9 +92,7 @@ def _parts(sections: list[str]) -> dict[str, np.ndarray]:
     labels = np.array([numbers[name] for name in sections])
     parts = {"": np.ones(len(labels), bool)}
     # The Google set and its translations name their syntactic sections gram1-... to gram9-...
-    syntactic = np.isin(
-        labels, [number for name, number in numbers.items() if name.lower().startswith("gram")]
-    )
+    syntactic = np.isin(labels, [number for name, number in numbers.items() if name.lower().startswith("gram")])
     if syntactic.any() and not syntactic.all():
         parts |= {"semantic/": ~syntactic, "syntactic/": syntactic}
     return parts | {f"section/{name}/": labels == number for name, number in numbers.items() if name}

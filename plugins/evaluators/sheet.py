@@ -30,15 +30,11 @@ class Sheet:
             raise InputError(f"evaluator.encoding={encoding} is unknown. Give one such as gb18030.") from None
         except UnicodeDecodeError as error:
             line = content.count(b"\n", 0, error.start) + 1
-            raise self.error(
-                line, f"this is not {encoding} text. Set evaluator.encoding to the file's own."
-            ) from None
+            raise self.error(line, f"this is not {encoding} text. Set evaluator.encoding to the file's own.") from None
         lines = enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1)
         kept = [(number, line) for number, line in lines if line.lstrip()[:1] not in ("", "#")]
         delimiter = max(DELIMITERS, key=lambda delimiter: self._fit(kept[:SAMPLE], delimiter, width))
-        self.rows = [
-            Row(number, cells) for number, line in kept if (cells := self._split(number, line, delimiter))
-        ]
+        self.rows = [Row(number, cells) for number, line in kept if (cells := self._split(number, line, delimiter))]
         if not self.rows:
             raise InputError(f"{path} has no rows. Give a benchmark with one item on each line.")
 
@@ -56,9 +52,7 @@ class Sheet:
         if delimiter == " ":
             line = " ".join(line.split())
         try:
-            cells = [
-                cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-            ]
+            cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
         except csv.Error as error:
             raise self.error(number, f"{error}. Give a benchmark with one item on each line.") from None
         while cells and not cells[-1]:

@@ -17,9 +17,7 @@ from wordlab.trained import Trained
 
 NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]{1,2})?")
 WORD_COLUMN = re.compile(r"(w|word|term)[ _-]?[12ab]", re.IGNORECASE)
-RATING_COLUMN = re.compile(
-    r"score|rating|sim|similarity|relatedness|mean|human \(mean\)|simlex999", re.IGNORECASE
-)
+RATING_COLUMN = re.compile(r"score|rating|sim|similarity|relatedness|mean|human \(mean\)|simlex999", re.IGNORECASE)
 MISSING = re.compile(r"nan?|n/a|null|none|inf", re.IGNORECASE)
 
 
@@ -29,9 +27,7 @@ class Similarity(WordBenchmark):
 
     bundled: ClassVar[str] = "wordsim353.tsv"
 
-    columns: str | None = option(
-        None, "In a wider table, the columns of the two words and the rating, as 1/2/4"
-    )
+    columns: str | None = option(None, "In a wider table, the columns of the two words and the rating, as 1/2/4")
 
     def evaluate(self, trained: Trained) -> list[Evaluation]:
         pairs, ratings = self.read()
@@ -78,9 +74,7 @@ class Similarity(WordBenchmark):
     def _given_columns(self) -> list[int]:
         numbers = [int(number) - 1 for number in re.findall(r"[0-9]{1,6}", self.columns or "")]
         if len(numbers) != 3 or len(set(numbers)) != 3 or min(numbers) < 0:
-            raise InputError(
-                f"evaluator.columns={self.columns} is not valid. Give three numbers from 1, as 1/2/4."
-            )
+            raise InputError(f"evaluator.columns={self.columns} is not valid. Give three numbers from 1, as 1/2/4.")
         return numbers
 
 

@@ -34,9 +34,7 @@ class WordBenchmark(Evaluator):
 
     path: str | None = option(None, "Your own benchmark file, in place of the bundled one")
     encoding: str = option("utf-8", "That file's encoding")
-    ignore_case: bool = option(
-        True, "Match words in any letter case; the most frequent spelling stands for all"
-    )
+    ignore_case: bool = option(True, "Match words in any letter case; the most frequent spelling stands for all")
     candidates: int | None = option(None, "Use only this many of the most frequent words", at_least=1)
 
     @abstractmethod
@@ -73,9 +71,7 @@ class WordBenchmark(Evaluator):
         hits = list(compress(count(), map(wanted.__contains__, self._folded(islice(keys, self.candidates)))))
         numbers: dict[str, int] = {}
         spelled = np.full(min(self.candidates or len(keys), len(keys)), -1, np.int32)
-        spelled[hits] = [
-            numbers.setdefault(key, len(numbers)) for key in self._folded(keys[row] for row in hits)
-        ]
+        spelled[hits] = [numbers.setdefault(key, len(numbers)) for key in self._folded(keys[row] for row in hits)]
         rows = np.array(hits, np.int64)[np.unique(spelled[hits], return_index=True)[1]]
         numbered = np.array([numbers.get(word, -1) for word in words], np.int32).reshape(len(items), -1)
         return Matches(numbered, numbered.min(axis=1) >= 0, rows, spelled)

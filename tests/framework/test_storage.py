@@ -32,9 +32,7 @@ def assert_is(loaded, value):
     expected = model(value)
     assert (loaded.words.index_to_key, loaded.documents.index_to_key) == (KEYS, ["doc"])
     assert (loaded.config, loaded.history) == (expected.config, expected.history)
-    arrays = [
-        [m.words.vectors, m.documents.vectors, m.counts, *m.weights.values()] for m in (loaded, expected)
-    ]
+    arrays = [[m.words.vectors, m.documents.vectors, m.counts, *m.weights.values()] for m in (loaded, expected)]
     assert list(loaded.weights) == list(expected.weights)
     for found, wanted in zip(*arrays, strict=True):
         np.testing.assert_array_equal(found, wanted, strict=True)
@@ -91,9 +89,7 @@ def test_users_files_in_a_model_folder_stay(folder, tmp_path):
     assert [file.read_text() for file in mine] == ["mine"] * 4
 
 
-@pytest.mark.parametrize(
-    ("name", "target"), [("thesis.tex", "."), ("wordlab.json", "."), ("a", "a"), ("a", "a/b")]
-)
+@pytest.mark.parametrize(("name", "target"), [("thesis.tex", "."), ("wordlab.json", "."), ("a", "a"), ("a", "a/b")])
 def test_a_place_that_is_no_model_is_refused(tmp_path, name, target):
     (tmp_path / name).write_text("{}")
     for call in (storage.check_target, model().save):

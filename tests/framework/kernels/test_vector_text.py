@@ -29,9 +29,7 @@ def test_parsing_equals_pythons():
     np.testing.assert_array_equal(parsed.rows[0], np.float32([float(field) for field in fields]))
 
 
-@pytest.mark.parametrize(
-    "field", ["-", ".", "1e", "1e+", "e5", "1.2.3", "1-2", "0x10", "1_0", "nan", "1\x00"]
-)
+@pytest.mark.parametrize("field", ["-", ".", "1e", "1e+", "e5", "1.2.3", "1-2", "0x10", "1_0", "nan", "1\x00"])
 def test_parsing_stops_before_a_line_that_is_no_row(field):
     parsed = parse_rows(f"a 1 2\r\n\nb 3 {field}\n".encode(), 2, 5)
     assert (parsed.keys.tolist(), parsed.offset, parsed.lines) == ([[0, 1, 0]], 8, 2)

@@ -20,9 +20,7 @@ def statuses(result):
 
 def test_a_parent_run_has_children_named_by_what_varies(cli, store):
     grid = ("objective=negative_sampling,hierarchical_softmax", "-m", "model.vectors=input,sum")
-    result = cli(
-        "train", *SMALL, "experiment=classic", *grid, "evaluator=none", "output=网格 ${x}", *store.overrides
-    )
+    result = cli("train", *SMALL, "experiment=classic", *grid, "evaluator=none", "output=网格 ${x}", *store.overrides)
     assert result.status == 0 and "Skipped objective=hierarchical_softmax model.vectors=sum" in result.err
     runs = store.runs()
     parent = runs.pop("sweep objective model.vectors")
@@ -33,9 +31,7 @@ def test_a_parent_run_has_children_named_by_what_varies(cli, store):
     ]
     assert {run.data.tags["mlflow.parentRunId"] for run in runs.values()} == {parent.info.run_id}
     assert {run.info.status for run in (parent, *runs.values())} == {"FINISHED"}
-    assert sorted(path.name for path in Path("网格 ${x}").iterdir()) == [
-        n.replace(" ", ",") for n in sorted(runs)
-    ]
+    assert sorted(path.name for path in Path("网格 ${x}").iterdir()) == [n.replace(" ", ",") for n in sorted(runs)]
 
 
 def test_failed_jobs_are_marked_and_the_others_go_on(cli, store, outside):
@@ -94,22 +90,16 @@ def test_finished_jobs_are_skipped_on_request_while_nothing_has_changed(cli):
 def test_every_job_has_its_own_folder_inside_the_sweeps(outside):
     made = planned("model=toy", f"model.label=a/b,a_b,A_b,../..,{'长' * 300}")
     assert len({plan.output.name.casefold() for plan in made.plans}) == 5
-    assert all(
-        plan.output.parent == made.folder and len(plan.output.name.encode()) < 255 for plan in made.plans
-    )
+    assert all(plan.output.parent == made.folder and len(plan.output.name.encode()) < 255 for plan in made.plans)
 
 
 def test_a_ready_sweep_needs_no_flag_and_can_be_narrowed():
     assert len(planned("experiment=objectives", multirun=False).plans) == 4
-    assert [
-        plan.model.dim for plan in planned("experiment=dimension", "model.dim=3,4", multirun=False).plans
-    ] == [3, 4]
+    assert [plan.model.dim for plan in planned("experiment=dimension", "model.dim=3,4", multirun=False).plans] == [3, 4]
     assert [plan.model.window for plan in planned("experiment=window").plans] == [1, 2, 5, 10, 15]
 
 
-@pytest.mark.parametrize(
-    ("more", "threads"), [([], 4), (["hydra.launcher.n_jobs=2"], 6), (["train.threads=5"], 5)]
-)
+@pytest.mark.parametrize(("more", "threads"), [([], 4), (["hydra.launcher.n_jobs=2"], 6), (["train.threads=5"], 5)])
 def test_parallel_jobs_divide_the_cores(monkeypatch, more, threads):
     monkeypatch.setattr(sweep, "usable_cores", lambda: 12)
     made = planned("hydra/launcher=joblib", "hydra.launcher.n_jobs=8", "train.seed=1,2,3", *more)

@@ -67,12 +67,7 @@ def test_ctrl_c_marks_the_run_killed(cli, store, outside):
 
 
 def test_odd_names_and_models_without_epochs_are_recorded(cli, store, outside):
-    assert (
-        cli(
-            "train", *SMALL, "model=toy", "evaluator=faulty", "evaluator.crash=false", *store.overrides
-        ).status
-        == 0
-    )
+    assert cli("train", *SMALL, "model=toy", "evaluator=faulty", "evaluator.crash=false", *store.overrides).status == 0
     metrics = store.runs()["toy"].data.metrics
     assert metrics.pop("train/seconds") > 0 and metrics.pop("train/words_per_second") > 0
     assert metrics == {"odd/_/a_b _c_/p_1": 0.5, "singular values": 1.0}
@@ -145,9 +140,7 @@ def test_eight_processes_log_to_a_fresh_store_together(tmp_path, store):
 def test_the_ui_serves_the_store_on_loopback_and_stops(store):
     with serve(store.options, 0, print) as (address, server):
         root, page = address.split("/#")
-        assert root.startswith("http://127.0.0.1:") and page.startswith(
-            f"/experiments/{store.experiment}/runs"
-        )
+        assert root.startswith("http://127.0.0.1:") and page.startswith(f"/experiments/{store.experiment}/runs")
         with urlopen(f"{root}/api/2.0/mlflow/experiments/get?experiment_id={store.experiment}") as reply:
             assert json.load(reply)["experiment"]["name"] == store.options.experiment
     assert server.poll() is not None

@@ -20,9 +20,7 @@ def vectors():
 
 def assert_same(ours, theirs):
     assert [key for key, _ in ours] == [key for key, _ in theirs]
-    np.testing.assert_allclose(
-        [score for _, score in ours], [score for _, score in theirs], rtol=1e-5, atol=1e-6
-    )
+    np.testing.assert_allclose([score for _, score in ours], [score for _, score in theirs], rtol=1e-5, atol=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -49,21 +47,15 @@ def test_a_negative_term_is_subtracted_whatever_its_weights_sign(vectors):
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_the_other_queries_equal_gensims(vectors):
     theirs = vectors.to_gensim()
-    assert_same(
-        vectors.most_similar_cosmul(["w1", "w2"], "w3"), theirs.most_similar_cosmul(["w1", "w2"], "w3")
-    )
+    assert_same(vectors.most_similar_cosmul(["w1", "w2"], "w3"), theirs.most_similar_cosmul(["w1", "w2"], "w3"))
     assert_same(vectors.similar_by_vector(RAW.tolist()), theirs.similar_by_vector(RAW))
     assert_same(vectors.most_similar(RAW.tolist()), theirs.similar_by_vector(RAW))
     assert_same(vectors.similar_by_word("w4", 3, 50), theirs.similar_by_word("w4", 3, 50))
-    np.testing.assert_allclose(
-        vectors.most_similar("w1", topn=None), theirs.most_similar("w1", topn=None), atol=1e-6
-    )
+    np.testing.assert_allclose(vectors.most_similar("w1", topn=None), theirs.most_similar("w1", topn=None), atol=1e-6)
     np.testing.assert_allclose(vectors.get_normed_vectors(), theirs.get_normed_vectors(), atol=1e-6)
     np.testing.assert_array_equal(vectors[["w3", 1]], theirs[["w3", 1]])
     assert vectors.distance("w1", "w2") == pytest.approx(theirs.distance("w1", "w2"), abs=1e-6)
-    assert vectors.n_similarity(["w1", "w2"], ["w3"]) == pytest.approx(
-        theirs.n_similarity(["w1", "w2"], ["w3"])
-    )
+    assert vectors.n_similarity(["w1", "w2"], ["w3"]) == pytest.approx(theirs.n_similarity(["w1", "w2"], ["w3"]))
     for start in range(0, 50, 5):
         words = vectors.index_to_key[start : start + 5]
         assert vectors.doesnt_match(words) == theirs.doesnt_match(words)
@@ -89,11 +81,7 @@ def test_zero_tiny_and_huge_vectors_give_cosines_within_bounds():
         np.testing.assert_allclose(vectors.most_similar("d", topn=None), [0, 0, 1, 1, 1, 1], atol=1e-6)
         assert vectors.cosines(vectors.unit_vectors(list("abcdef") * 2)).max() <= 1
         assert vectors.similarity("a", "d") == 0
-        assert (
-            vectors.most_similar("a", topn=2)
-            == vectors.most_similar_batch(["a"], 2)[0]
-            == [("b", 0), ("c", 0)]
-        )
+        assert vectors.most_similar("a", topn=2) == vectors.most_similar_batch(["a"], 2)[0] == [("b", 0), ("c", 0)]
         assert vectors.most_similar("d", "d", topn=1) == [("a", 0)]
         assert np.isfinite(vectors.most_similar_cosmul("a", "d", topn=None)).all()
 
@@ -186,6 +174,4 @@ def test_a_subclass_can_hold_a_sparse_matrix():
     one_hot = OneHot(keys, sparse.eye_array(7, dtype=np.float32, format="csr"))
     assert one_hot.most_similar("man", topn=1) == one_hot.most_similar_batch(["man"], 1)[0] == [("the", 0)]
     assert Analogy().evaluate(Trained(one_hot))[0].scores["accuracy"] == 0
-    assert (
-        Similarity().evaluate(Trained(one_hot))[0].scores["spearman"] > 0
-    )  # the set pairs tiger with itself
+    assert Similarity().evaluate(Trained(one_hot))[0].scores["spearman"] > 0  # the set pairs tiger with itself

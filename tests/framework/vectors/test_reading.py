@@ -10,17 +10,13 @@ from wordlab import Vectors, load, streams
 from wordlab.errors import InputError
 
 KEYS = ["the", "甲\u3000乙", ".\xa0.", "\x85", "1", "#"]
-MATRIX = np.array(
-    [[0.5, -1.25, 3e-7], [1, 2, 3], [-4, 5.5, 6], [0, 0, 0], [7, 8, 9], [1e10, 0.1, -0.2]], "<f4"
-)
+MATRIX = np.array([[0.5, -1.25, 3e-7], [1, 2, 3], [-4, 5.5, 6], [0, 0, 0], [7, 8, 9], [1e10, 0.1, -0.2]], "<f4")
 GLOVE = "".join(f"{key} {' '.join(map(str, row))}\n" for key, row in zip(KEYS, MATRIX, strict=True))
 TEXT = "6 3\n" + GLOVE
 
 
 def binary(row_end=b"\n", matrix=MATRIX):
-    return b"6 3\n" + b"".join(
-        k.encode() + b" " + r.tobytes() + row_end for k, r in zip(KEYS, matrix, strict=True)
-    )
+    return b"6 3\n" + b"".join(k.encode() + b" " + r.tobytes() + row_end for k, r in zip(KEYS, matrix, strict=True))
 
 
 @pytest.fixture

@@ -8,9 +8,7 @@ from wordlab.errors import InputError
 from wordlab.plugins.evaluators import Analogy
 
 ROYAL = Trained(
-    Vectors(
-        ["man", "woman", "king", "queen", "apple"], [[1, 0, 0], [0, 1, 0], [1, 0, 1], [0, 1, 1], [0, 0, -1]]
-    )
+    Vectors(["man", "woman", "king", "queen", "apple"], [[1, 0, 0], [0, 1, 0], [1, 0, 1], [0, 1, 1], [0, 0, -1]])
 )
 
 
@@ -30,9 +28,7 @@ def noisy():
     questions, sections = Analogy().read()
     rows, offsets = {}, {section: random.normal(size=20) for section in dict.fromkeys(sections)}
     for (a, b, *_), section in zip(questions, sections, strict=True):
-        rows.setdefault(
-            b, rows.setdefault(a, random.normal(size=20)) + offsets[section] + random.normal(size=20) / 2
-        )
+        rows.setdefault(b, rows.setdefault(a, random.normal(size=20)) + offsets[section] + random.normal(size=20) / 2)
     rows |= {word.swapcase(): row + random.normal(size=20) / 3 for word, row in list(rows.items())[::3]}
     keys = random.permutation(list(rows))
     return list(zip(questions, sections, strict=True))[::13], Vectors(keys, [rows[key] for key in keys])
@@ -79,18 +75,14 @@ def test_one_solvable_question_and_nine_with_unknown_words(analogy):
         assert (result.name, result.headline) == (f"analogy/{name}", "accuracy")
         assert [result.scores[key] for key in ("accuracy", "accuracy_all", "coverage")] == [1, 0.1, 0.1]
         assert result.scores["section/other/accuracy"] is None
-        assert (
-            result.protocol.items() >= {"method": method, "candidates": 30_000, "ignore_case": True}.items()
-        )
+        assert result.protocol.items() >= {"method": method, "candidates": 30_000, "ignore_case": True}.items()
         np.testing.assert_array_equal(result.items, [1] + [np.nan] * 9)
         assert evaluator.rescore(result.items[:1]) == 1
 
 
 @pytest.mark.parametrize("keys", [["甲", "乙"], []])
 def test_no_covered_question_is_undefined(keys):
-    result = registry.create("evaluator", "analogy").evaluate(
-        Trained(Vectors(keys, np.ones((len(keys), 2))))
-    )[0]
+    result = registry.create("evaluator", "analogy").evaluate(Trained(Vectors(keys, np.ones((len(keys), 2)))))[0]
     assert (result.name, len(result.items)) == ("analogy/google", 19_544)
     assert (result.scores["accuracy"], result.scores["coverage"]) == (None, 0)
 

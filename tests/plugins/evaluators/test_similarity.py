@@ -32,10 +32,7 @@ def test_scores_equal_gensims(candidates, ignore_case):
     )
     assert result.name == "similarity/wordsim353"
     assert result.scores == pytest.approx({"spearman": spearman.statistic, "coverage": 1 - unknown / 100})
-    assert (
-        result.protocol.items()
-        >= {"candidates": candidates, "ignore_case": ignore_case, "items": 353}.items()
-    )
+    assert result.protocol.items() >= {"candidates": candidates, "ignore_case": ignore_case, "items": 353}.items()
     assert Similarity.rescore(result.items[~np.isnan(result.items[:, 0])]) == result.scores["spearman"]
 
 
@@ -73,9 +70,7 @@ def test_files_read_as_they_come(similarity, text):
 
 def test_compression_encoding_and_columns(similarity):
     text = "i\t李白\t诗\t9\t1.5\ns\tnew york\t1984\t8\t2\n"
-    evaluator = similarity(
-        gzip.compress(text.encode("gb18030")), "zh.tsv.gz", encoding="gb18030", columns="2/3/5"
-    )
+    evaluator = similarity(gzip.compress(text.encode("gb18030")), "zh.tsv.gz", encoding="gb18030", columns="2/3/5")
     assert evaluator.read() == ([["李白", "诗"], ["new york", "1984"]], [1.5, 2])
     assert evaluator.benchmark == "zh"
 
