@@ -26,6 +26,13 @@ class DivergenceError(WordlabError, ArithmeticError):
     """Training blew up."""
 
 
+class Terminated(SystemExit):
+    """SIGTERM stopped training. Left uncaught, it ends the process with the shell's status for that signal."""
+
+    def __init__(self, code: int = 143) -> None:
+        super().__init__(code)
+
+
 def did_you_mean(name: str, choices: Iterable[str]) -> str:
     """A sentence, with its leading space, that offers the nearest choices; empty if none is near."""
     from difflib import get_close_matches

@@ -1,11 +1,12 @@
 """Typed options. A dataclass field is an option's name, type, default, limits and help, written once."""
 
 import dataclasses
+import json
 import math
 import os
 import types
 import typing
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any, ClassVar
 
@@ -52,6 +53,15 @@ class Options:
                     f"Its options are: {', '.join(known) or 'none'}."
                 )
         return cls(**options)
+
+
+def flatten(config: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    """Dotted keys and their values, spelled as in an override."""
+    for key, value in config.items():
+        if isinstance(value, Mapping):
+            yield from flatten(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", json.dumps(value) if isinstance(value, bool | None) else str(value)
 
 
 def _typed(name: str, value: Any, hint: Any) -> Any:

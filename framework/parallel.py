@@ -27,7 +27,7 @@ def threaded_map(
     threads: int,
     *,
     ahead: int = 2,
-    stop: Callable[[], None] | None = None,
+    stop: Callable[[BaseException], None] | None = None,
 ) -> Iterator[Iterator[Result]]:
     """Yields an iterator over `work(task)` for each task, in order.
 
@@ -47,9 +47,9 @@ def threaded_map(
 
     try:
         yield results()
-    except BaseException:
+    except BaseException as error:
         if stop:
-            stop()
+            stop(error)
         raise
     finally:
         pool.shutdown(cancel_futures=True)

@@ -19,6 +19,11 @@ COMMANDS = {
     "similar": "list the nearest words to a word",
     "analogy": "A is to B as C is to what?",
     "export": "write vectors in the word2vec or GloVe format",
+    "infer": "make vectors for new texts, or find their nearest documents",
+    "plot": "draw a map of words",
+    "compare": "compare runs in a table, or two models by their neighbours",
+    "new": "write a package with a new objective, model or evaluator",
+    "cache": "show or clear the cached corpora and counts",
     "plugins": "list the models, objectives and evaluators, and every option",
     "ui": "open the runs in MLflow's UI",
 }

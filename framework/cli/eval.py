@@ -13,12 +13,13 @@ from wordlab.cli import tables
 from wordlab.cli.arguments import add_model, open_model
 from wordlab.cli.output import printable
 from wordlab.errors import InputError
+from wordlab.options import flatten
 from wordlab.runs.composition import hydra_session, plain, read
 from wordlab.runs.outcome import Outcome
 from wordlab.runs.plan import Unused, make_evaluators, refuse_unused
 from wordlab.runs.single import evaluate, tracked
 from wordlab.tracking.options import TrackingOptions
-from wordlab.tracking.tracker import flatten, open_tracker, score_records
+from wordlab.tracking.tracker import open_tracker, score_records
 
 
 def configure(parser: ArgumentParser) -> None:

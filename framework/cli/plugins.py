@@ -8,9 +8,8 @@ from wordlab import registry
 from wordlab.cli.output import printable
 from wordlab.cli.tables import print_table
 from wordlab.errors import InputError, did_you_mean
-from wordlab.options import Options
+from wordlab.options import Options, flatten
 from wordlab.runs.schema import FIXED
-from wordlab.tracking.tracker import flatten
 
 
 def configure(parser: ArgumentParser) -> None:

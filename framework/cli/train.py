@@ -12,11 +12,11 @@ from functools import partial
 from wordlab.cli import tables
 from wordlab.cli.output import printable, say
 from wordlab.cli.progress import display
+from wordlab.options import flatten
 from wordlab.runs.composition import Request, hydra_session, plain, read
 from wordlab.runs.plan import Plan, Unused, make_plan, refuse_unused
 from wordlab.runs.single import execute
 from wordlab.runs.sweep import plan_sweep, run_sweep
-from wordlab.tracking.tracker import flatten
 
 
 def configure(parser: ArgumentParser) -> None:

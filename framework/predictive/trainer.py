@@ -1,19 +1,17 @@
 """Runs the engine over a corpus, on all threads."""
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Callable
 
 import numpy as np
 
 from wordlab.kernels.engine import Engine
 from wordlab.kernels.plan import Layout, Targets, Text, Weights
-from wordlab.parallel import threaded_map
 from wordlab.predictive import spans
 from wordlab.predictive.objective import PredictiveObjective
 from wordlab.predictive.pace import choose_pace
 from wordlab.predictive.subsampling import keep_probability
-from wordlab.training.epochs import Piece, run_epochs
+from wordlab.training.epochs import Iteration, Piece, run_epochs
 from wordlab.training.job import Job, Learned
 
 
@@ -33,16 +31,17 @@ def train_weights(job: Job, layout: Layout, weights: Weights, targets: Targets, 
     )  # fmt: skip
     engine = Engine(Text(corpus.ids, corpus.offsets, keep), layout, weights, targets, loss, pace)
     # A batch is long enough to hide Python's share, and short enough to keep all threads busy to the end.
-    batch_tokens = max(length, min(tokens // (16 * threads), 2**12 if callable(loss) else 2**17))
+    batch_tokens = max(length, min(tokens // 64, 2**12 if callable(loss) else 2**17))
 
     def train_batch(batch: np.ndarray) -> Piece:
         share = int((batch["stop"] - batch["start"]).sum()) / tokens
         with np.errstate(all="ignore"):  # a diverging NumPy loss is reported once, as an error
             return Piece(*engine.run(batch), share, float(batch["lr_stop"][-1]))
 
-    def epoch_pieces(epoch: int) -> AbstractContextManager[Iterator[Piece]]:
-        batches = spans.batches(spans.for_epoch(pieces, epoch, settings), batch_tokens)
-        return threaded_map(train_batch, batches, threads, stop=engine.stop)
+    def batches(epoch: int) -> list[np.ndarray]:
+        return spans.batches(spans.for_epoch(pieces, epoch, settings), batch_tokens)
 
     sample = train_batch(pieces[np.linspace(0, len(pieces) - 1, 2, dtype=int)])  # their rate is still 0
-    run_epochs(job, epoch_pieces, learned, sample.loss / sample.examples if sample.examples else math.inf)
+    untrained = sample.loss / sample.examples if sample.examples else math.inf
+    state = {"inputs": weights.inputs.padded, "outputs": weights.outputs.padded}
+    run_epochs(job, Iteration(batches, train_batch, state, learned, threads, engine.stop, untrained))

@@ -104,7 +104,7 @@ def _train(plan: Plan, corpus: Corpus, tracker: Tracker, monitor: Monitor, outco
     monitor.on_note(f"{corpus.ids.size:,} tokens, a vocabulary of {len(corpus.words):,} words")
     monitors = [monitor, tracker, EpochScores(plan, tracker, monitor)]
     started = time.perf_counter()
-    trained = train(corpus, plan.model, plan.objective, monitors=monitors, **asdict(plan.settings))
+    trained = train(corpus, plan.model, plan.objective, output=plan.output, monitors=monitors, **asdict(plan.settings))
     if trained.history:
         last = Progress(**trained.history[-1])
         outcome.seconds, outcome.words_per_second, outcome.loss = (
@@ -117,7 +117,6 @@ def _train(plan: Plan, corpus: Corpus, tracker: Tracker, monitor: Monitor, outco
         outcome.words_per_second = corpus.ids.size / outcome.seconds
         speed = {"train/seconds": outcome.seconds, "train/words_per_second": outcome.words_per_second}
         tracker.log_metrics(speed, 0)
-    trained.save(plan.output)
     outcome.folder = str(plan.output)
     tracker.log_model(plan.output)
     evaluations = evaluate(plan.evaluators, trained, outcome.errors)

@@ -17,10 +17,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wordlab.kernels.native import instruction_set
+from wordlab.options import flatten
 from wordlab.storage import MANIFEST
 from wordlab.tracking.options import TrackingOptions
 from wordlab.tracking.store import TrackingError, connect
-from wordlab.tracking.tracker import Tracker, flatten, score_records
+from wordlab.tracking.tracker import Tracker, score_records
 
 if TYPE_CHECKING:
     from wordlab.contracts import Evaluation

@@ -1,7 +1,6 @@
 """What a run tells its tracker."""
 
-import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -59,12 +58,3 @@ def score_records(evaluations: Iterable[Evaluation]) -> dict[str, dict[str, Any]
         }
         for each in evaluations
     }
-
-
-def flatten(config: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    """Dotted keys and their values, spelled as in an override."""
-    for key, value in config.items():
-        if isinstance(value, Mapping):
-            yield from flatten(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", json.dumps(value) if isinstance(value, bool | None) else str(value)

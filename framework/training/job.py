@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from wordlab.vectors import Vectors
 if TYPE_CHECKING:
     from wordlab.contracts import Model, Objective
     from wordlab.corpus import Corpus
+    from wordlab.training.checkpoints import Checkpoints
     from wordlab.training.settings import Settings
 
 
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 class Learned:
     """The arrays that a model has learned."""
 
-    words: np.ndarray  # (vocabulary, dim) float32, in the order of `corpus.words`
+    words: np.ndarray | Vectors  # (vocabulary, dim) float32, in the order of `corpus.words`
     weights: dict[str, np.ndarray] = field(default_factory=dict)  # whatever else the model needs later
     documents: np.ndarray | None = None  # (lines, dim) float32, a row for every line of the corpus
 
@@ -37,6 +38,7 @@ class Job:
     objective: Objective | None
     settings: Settings  # with the model's defaults filled in
     monitor: Monitor
+    checkpoints: Checkpoints | None = None
     history: list[Progress] = field(default_factory=list)
 
     def end_epoch(self, progress: Progress, learned: Callable[[], Learned]) -> None:
@@ -44,20 +46,23 @@ class Job:
         self.history.append(progress)
         self.monitor.on_epoch(progress, lambda: self.package(learned()))
 
-    def package(self, learned: Learned) -> Trained:
-        """The learned arrays, with their keys and the record of how they were made."""
-        config = {
+    def config(self) -> dict[str, Any]:
+        """How the model is made, as JSON values."""
+        return {
             "corpus": self.corpus.describe(),
             "model": registry.describe(self.model),
             "objective": registry.describe(self.objective) if self.objective else None,
             "train": asdict(self.settings),
         }
+
+    def package(self, learned: Learned) -> Trained:
+        """The learned arrays, with their keys and the record of how they were made."""
         keys = map(str, range(len(self.corpus.offsets) - 1))
         return Trained(
-            words=Vectors(self.corpus.words, learned.words),
+            words=learned.words if isinstance(learned.words, Vectors) else Vectors(self.corpus.words, learned.words),
             documents=None if learned.documents is None else Vectors(keys, learned.documents),
             counts=self.corpus.counts,
             weights=learned.weights,
-            config=config,
+            config=self.config(),
             history=[asdict(progress) for progress in self.history],
         )

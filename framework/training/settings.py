@@ -22,6 +22,7 @@ class Settings(Options):
     subsample_rule: str = option("gensim", "the formula for that chance", choices=("gensim", "paper"))
     threads: int | None = option(None, "default: every core that the process may use", at_least=1, at_most=MAX_THREADS)
     seed: int = option(1, "seed of every random choice", at_least=0, at_most=2**63 - 1)
+    resume: bool = option(False, "go on from the checkpoint in the output folder")
 
     def with_defaults(self, defaults: dict[str, Any]) -> Self:
         """These settings with each unset option filled from a model's `train_defaults`."""
