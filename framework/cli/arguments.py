@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from wordlab.storage import load
+from wordlab.tracking.models import model_path
 from wordlab.trained import Trained
 
 
@@ -13,15 +14,28 @@ def count(text: str) -> int:
 
 
 def add_model(parser: ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a saved model folder or a vector file")
+    parser.add_argument("model", metavar="MODEL", help="a saved model folder, a vector file or an MLflow run id")
     parser.add_argument("--limit", type=count, metavar="N", help="read only a vector file's first N words")
     parser.add_argument("--encoding", help="a vector file's encoding, if it is not UTF-8")
+    parser.add_argument("--tracking-uri", metavar="URI", help="the store that holds a run id, as in tracking.uri=")
 
 
 def open_model(args: Namespace) -> Trained:
     options = {"limit": args.limit, "encoding": args.encoding}
-    return load(args.model, **{name: value for name, value in options.items() if value is not None})
+    return load(
+        model_path(args.model, _store(args)), **{name: value for name, value in options.items() if value is not None}
+    )
 
 
 def add_topn(parser: ArgumentParser) -> None:
     parser.add_argument("-n", "--topn", type=count, default=10, metavar="N", help="words to list (default: 10)")
+
+
+def _store(args: Namespace) -> str | None:
+    """--tracking-uri, or the tracking.uri= of a command that takes overrides."""
+    for override in getattr(args, "overrides", []):
+        if override.startswith("tracking.uri=") and not args.tracking_uri:
+            from wordlab.runs.overrides import split
+
+            return split(override)[1]
+    return args.tracking_uri

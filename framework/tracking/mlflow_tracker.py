@@ -20,10 +20,12 @@ from wordlab.kernels.native import instruction_set
 from wordlab.options import flatten
 from wordlab.storage import MANIFEST
 from wordlab.tracking.options import TrackingOptions
-from wordlab.tracking.store import TrackingError, connect
+from wordlab.tracking.store import TrackingError, connect, find_run
 from wordlab.tracking.tracker import Tracker, score_records
 
 if TYPE_CHECKING:
+    from mlflow import MlflowClient
+
     from wordlab.contracts import Evaluation
     from wordlab.trained import Trained
     from wordlab.training.monitor import Progress
@@ -33,6 +35,9 @@ MAX_VALUE = 6000  # characters in a parameter or a tag
 
 
 class MlflowTracker(Tracker):
+    client: MlflowClient
+    experiment: str
+
     def __init__(self, options: TrackingOptions) -> None:
         self.options = options
         self.run_id = ""
@@ -47,20 +52,25 @@ class MlflowTracker(Tracker):
         started = _now()
 
         def create() -> None:
-            # An import holds the GIL, which training threads need for a moment between kernel calls.
-            interval = sys.getswitchinterval()
-            sys.setswitchinterval(1e-4)
-            try:
-                self.client, self.experiment = connect(self.options)
-            finally:
-                sys.setswitchinterval(interval)
             for package in ("wordlab", "numpy", "scipy", "cffi", "hydra-core", "mlflow"):
                 tags[f"version.{package}"] = version(package)
             self.run_id = self.client.create_run(self.experiment, started, tags, name[:250]).info.run_id
 
+        self._open()
         self.calls.put(create)
-        self.thread.start()
         self._log_params(config)
+
+    def resume(self, run_id: str) -> bool:
+        def reopen() -> None:
+            if (run := find_run(self.client, run_id)) and run.info.lifecycle_stage == "active":
+                self.client.update_run(run_id, "RUNNING")
+                if "error" in run.data.tags:
+                    self.client.delete_tag(run_id, "error")
+                self.run_id, self.experiment = run_id, run.info.experiment_id
+
+        self._open()
+        self.calls.put(reopen)
+        return self.identify() is not None
 
     def identify(self) -> str | None:
         self.calls.join()
@@ -111,6 +121,16 @@ class MlflowTracker(Tracker):
 
         self.calls.put(send)
 
+    def log_file(self, path: Path) -> None:
+        content = path.read_bytes()
+
+        def send() -> None:
+            with tempfile.TemporaryDirectory() as folder:
+                Path(folder, path.name).write_bytes(content)
+                self.client.log_artifacts(self.run_id, folder)
+
+        self.calls.put(send)
+
     def close_children(self, status: str) -> None:
         def send() -> None:
             query = f"tags.`{PARENT}` = '{self.run_id}' and attributes.status = 'RUNNING'"
@@ -128,6 +148,20 @@ class MlflowTracker(Tracker):
             self.calls.put(None)
             self.thread.join()
         return self.error
+
+    def _open(self) -> None:
+        def send() -> None:
+            # An import holds the GIL, which training threads need for a moment between kernel calls.
+            interval = sys.getswitchinterval()
+            sys.setswitchinterval(1e-4)
+            try:
+                self.client, self.experiment = connect(self.options)
+            finally:
+                sys.setswitchinterval(interval)
+
+        if not self.thread.is_alive():
+            self.calls.put(send)
+            self.thread.start()
 
     def _log_params(self, config: Mapping[str, Any]) -> None:
         params = {_key(key): _text(value) for key, value in flatten(config)}

@@ -16,7 +16,8 @@ EXPERIMENT = "wordlab"
 
 # A password may hold any character, so everything up to the last @ counts.
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]\S*(?=@)")
-_SECRET_PARAMETER = re.compile(r"([?&;][\w.-]*(?:pass|pwd|token|secret|key|sig)[\w.-]*=)([^&\s]+)", re.I)
+_SECRET_NAME = r"[?&;][\w.-]*(?:pass|pwd|token|secret|key|sig)[\w.-]*="
+_SECRET_PARAMETER = re.compile(rf"({_SECRET_NAME})[^&\s]+", re.I)
 
 
 def redact(text: str) -> str:
@@ -61,7 +62,7 @@ class TrackingOptions(Options):
 
     def redact(self, text: str) -> str:
         """`text` without this store's credentials, even where it quotes them apart from the URI."""
-        secrets = [match[2] for match in _SECRET_PARAMETER.finditer(self.location)]
+        secrets = re.findall(rf"{_SECRET_NAME}([^&]+)", self.location, re.I)  # here a space ends nothing
         if not self.database and "@" in self.location:
             login = self.location.rpartition("@")[0].split("://", 1)[-1]
             password = login.split(":", 1)[-1]

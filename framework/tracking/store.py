@@ -6,6 +6,8 @@ import itertools
 import logging
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +16,7 @@ from wordlab.tracking.options import EXPERIMENT, TrackingOptions
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
+    from mlflow.entities import Run
 
 QUIET = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
@@ -45,6 +48,47 @@ def store_uri(options: TrackingOptions) -> str:
 
 def connect(options: TrackingOptions, *, create: bool = True) -> tuple[MlflowClient, str]:
     """A client, and the id of the experiment. Any number of processes may do this at once."""
+    client = _client(options)
+    return client, _experiment(client, options, create)
+
+
+@contextmanager
+def reading(options: TrackingOptions) -> Iterator[MlflowClient]:
+    """Yields a client for a store that exists already, and explains the store's faults."""
+    if options.database and not options.database.exists():
+        raise InputError(
+            f"There are no runs in {options.database}. Go to the folder where you ran `wordlab train`, "
+            "or give tracking.uri=."
+        )
+    try:
+        yield _client(options)
+    except WordlabError:
+        raise
+    except Exception as error:
+        raise TrackingError.explain(error, options) from None
+
+
+def find_run(client: MlflowClient, run_id: str) -> Run | None:
+    from mlflow.exceptions import MlflowException
+
+    try:
+        return client.get_run(run_id)
+    except MlflowException as error:
+        if error.error_code == "RESOURCE_DOES_NOT_EXIST":
+            return None
+        raise
+
+
+def get_run(client: MlflowClient, run_id: str, options: TrackingOptions) -> Run:
+    if run := find_run(client, run_id):
+        return run
+    raise InputError(
+        f"There is no run {run_id} in {options.redact(str(options.database or options.location))}. "
+        "Check the id, or set MLFLOW_TRACKING_URI to the store that holds it."
+    )
+
+
+def _client(options: TrackingOptions) -> MlflowClient:
     os.environ.update(RETRIES | dict(os.environ) | QUIET)
     from mlflow import MlflowClient
 
@@ -53,8 +97,7 @@ def connect(options: TrackingOptions, *, create: bool = True) -> tuple[MlflowCli
         logging.getLogger(name).setLevel(logging.CRITICAL)
     if options.database and not options.database.exists():
         _create(options.database)
-    client = MlflowClient(store_uri(options))
-    return client, _experiment(client, options, create)
+    return MlflowClient(store_uri(options))
 
 
 def _sqlite_uri(path: Path) -> str:

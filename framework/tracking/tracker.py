@@ -18,6 +18,10 @@ class Tracker(Monitor):
     def start(self, name: str, config: Mapping[str, Any], parent: str | None = None) -> None:
         """Opens the run. Nested mappings in `config` become dotted names."""
 
+    def resume(self, run_id: str) -> bool:
+        """Reopens a run, in place of `start`. If that run is gone, returns False, and `start` may follow."""
+        return False
+
     def identify(self) -> str | None:
         """Waits until the run exists, and returns its id."""
         return None
@@ -30,6 +34,12 @@ class Tracker(Monitor):
 
     def log_model(self, folder: Path) -> None:
         """Stores a copy of a saved model."""
+
+    def log_file(self, path: Path) -> None:
+        """Stores a copy of a file, as it is now, under its own name."""
+
+    def log_comparison(self) -> None:
+        """Stores a table and plots that compare this run's children. Call it once they have ended."""
 
     def close_children(self, status: str) -> None:
         """Ends the child runs that a dead process has left open."""

@@ -144,3 +144,23 @@ def test_the_ui_serves_the_store_on_loopback_and_stops(store):
         with urlopen(f"{root}/api/2.0/mlflow/experiments/get?experiment_id={store.experiment}") as reply:
             assert json.load(reply)["experiment"]["name"] == store.options.experiment
     assert server.poll() is not None
+
+
+def test_a_resumed_run_goes_on_and_a_lost_one_starts_anew(store, tmp_path):
+    first, second, third = (open_tracker(store.options) for _ in range(3))
+    first.start("job", {})
+    first.log_metrics({"train/loss": 2.0}, 1)
+    first.finish("FAILED", "a fault")
+    assert second.resume(first.identify()) and store.runs()["job"].info.status == "RUNNING"
+    second.log_metrics({"train/loss": 1.0}, 2)
+    (tmp_path / "note.txt").write_text("kept")
+    second.log_file(tmp_path / "note.txt")
+    (tmp_path / "note.txt").unlink()
+    assert second.finish("FINISHED") is None
+    run = store.runs()["job"]
+    assert [point.value for point in store.client.get_metric_history(run.info.run_id, "train/loss")] == [2, 1]
+    assert run.info.status == "FINISHED" and "error" not in run.data.tags
+    assert Path(store.client.download_artifacts(run.info.run_id, "note.txt", tmp_path)).read_text() == "kept"
+    assert not third.resume("0" * 32)
+    third.start("anew", {})
+    assert third.finish("FINISHED") is None and store.runs().keys() == {"job", "anew"}
