@@ -7,8 +7,9 @@ is the commit; the folder itself is never moved or removed, so whatever else it 
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +17,15 @@ import numpy as np
 
 from wordlab.errors import InputError
 from wordlab.trained import Trained
-from wordlab.vectors import Vectors
+from wordlab.vectors import Ngrams, OneHotVectors, SubwordVectors, Vectors
 
 FORMAT, VERSION = "wordlab-model", 1
 MANIFEST = "wordlab.json"
+FIELDS = dict(version=int, data=int, one_hot=bool, documents=bool, counts=bool, weights=list, config=dict, history=list)
 DATA_FOLDER = re.compile(r"wordlab-data-([0-9]+)")
-DATA_FILE = re.compile(r"(words|documents|counts|weights-[0-9]+)\.npy|(words|documents|wordlab)\.json")
+DATA_FILE = re.compile(
+    r"(words|documents|counts|bucket-ids|bucket-vectors|weights-[0-9]+)\.npy|(words|documents|wordlab)\.json"
+)
 
 
 def check_target(path: str | os.PathLike[str]) -> None:
@@ -96,11 +100,10 @@ def _explained(what: str, remedy: str) -> Iterator[None]:
 
 def _contents(trained: Trained) -> dict[str, Any]:
     """Each file's name, and its array or JSON value."""
-    files: dict[str, Any] = {}
-    for name, vectors in (("words", trained.words), ("documents", trained.documents)):
-        if vectors is not None:
-            vectors.check_finite()
-            files |= {f"{name}.json": vectors.index_to_key, f"{name}.npy": vectors.vectors}
+    words = trained.words
+    files = _table("words", words) | ({} if trained.documents is None else _table("documents", trained.documents))
+    if isinstance(words, SubwordVectors):
+        files |= {"bucket-ids.npy": words.bucket_ids, "bucket-vectors.npy": words.bucket_vectors}
     if trained.counts is not None:
         files["counts.npy"] = _checked_counts(np.asarray(trained.counts), trained.words)
     for number, (name, weights) in enumerate(trained.weights.items()):
@@ -110,6 +113,8 @@ def _contents(trained: Trained) -> dict[str, Any]:
     files[MANIFEST] = {
         "format": FORMAT,
         "version": VERSION,
+        "one_hot": isinstance(words, OneHotVectors),
+        "ngrams": asdict(words.ngrams) if isinstance(words, SubwordVectors) else None,
         "documents": trained.documents is not None,
         "counts": trained.counts is not None,
         "weights": list(trained.weights),
@@ -117,6 +122,12 @@ def _contents(trained: Trained) -> dict[str, Any]:
         "history": trained.history,
     }
     return files
+
+
+def _table(name: str, vectors: Vectors) -> dict[str, Any]:
+    vectors.check_finite()
+    matrix = {} if isinstance(vectors, OneHotVectors) else {f"{name}.npy": vectors.vectors}
+    return {f"{name}.json": vectors.index_to_key, **matrix}
 
 
 def _write(path: Path, content: Any) -> None:
@@ -179,8 +190,7 @@ def _manifest(folder: Path) -> dict[str, Any]:
         raise ValueError(f"its {MANIFEST} does not describe a model")
     if isinstance(version := manifest.get("version"), int) and version > VERSION:
         raise ValueError(f"it has format version {version}, and this wordlab knows {VERSION}. Upgrade wordlab")
-    kinds = dict(version=int, data=int, documents=bool, counts=bool, weights=list, config=dict, history=list)
-    for field, kind in kinds.items():
+    for field, kind in FIELDS.items():
         if not isinstance(manifest.get(field), kind):
             raise ValueError(f"{MANIFEST} is damaged ({field!r} is not a {kind.__name__})")
     return manifest
@@ -190,7 +200,7 @@ def _open(folder: Path, manifest: dict[str, Any]) -> Trained:
     def read(name: str) -> Any:
         return _read(folder, f"wordlab-data-{manifest['data']}/{name}")
 
-    words = Vectors(read("words.json"), read("words.npy"))
+    words = _words(manifest, read)
     return Trained(
         words=words,
         documents=Vectors(read("documents.json"), read("documents.npy")) if manifest["documents"] else None,
@@ -199,6 +209,15 @@ def _open(folder: Path, manifest: dict[str, Any]) -> Trained:
         config=manifest["config"],
         history=manifest["history"],
     )
+
+
+def _words(manifest: dict[str, Any], read: Callable[[str], Any]) -> Vectors:
+    if manifest["one_hot"]:
+        return OneHotVectors(read("words.json"))
+    table = read("words.json"), read("words.npy")
+    if manifest.get("ngrams") is None:
+        return Vectors(*table)
+    return SubwordVectors(*table, Ngrams(**manifest["ngrams"]), read("bucket-ids.npy"), read("bucket-vectors.npy"))
 
 
 def _checked_counts(counts: np.ndarray, words: Vectors) -> np.ndarray:

@@ -9,6 +9,8 @@ from wordlab.errors import InputError
 from wordlab.streams import uncompressed
 
 MAX_DIM = 1_000_000
+MAX_KEYS = 2**31 - 1
+MAX_ROW = 32 * MAX_DIM  # bytes
 HEADER = re.compile(rb"\s*([0-9]{1,18})[ \t]+([0-9]{1,18})[ \t]*(\r\n|\r|\n|\Z)")
 NUMBER = re.compile(rb"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?|[-+]?(nan|inf|infinity)", re.IGNORECASE)
 FOREIGN = {
@@ -16,7 +18,6 @@ FOREIGN = {
     "one can run code. If you trust it, load it with the program that wrote it and call save_word2vec_format",
     rb"\x93NUMPY": "a NumPy array, which has no keys. Use wordlab.Vectors(keys, matrix)",
     rb"PK\x03\x04": "a zip archive. Unpack it and give the vector file inside",
-    rb"\xba\x16\x4f\x2f": "a fastText model. Give the .vec file that comes with it",
     rb"(?i)\s*<(!doctype html|html[^\n]*>\s*<|\?xml )": "a web page. Download the file itself again",
     rb"version https://git-lfs": "a Git LFS pointer. Run git lfs pull",
     rb"\xff\xfe|\xfe\xff": "UTF-16 text. Pass encoding utf-16",
@@ -50,8 +51,7 @@ def detect(path: Path, head: bytes, format: str | None) -> Layout:
         return Layout(False, _usual_width(head) or 1, None, 0)
 
     count, dim, body = int(header[1]), int(header[2]), head[header.end() :]
-    if not 1 <= dim <= MAX_DIM:
-        raise InputError(f"{path}, line 1: the header gives {dim} dimensions, not 1 to {MAX_DIM:,}. Correct it.")
+    check_header(f"{path}, line 1", count, dim)
     width = _usual_width(body)
     # No sign is sure alone: files are misnamed, text is damaged, and a few floats can spell text.
     signs = [
@@ -63,6 +63,16 @@ def detect(path: Path, head: bytes, format: str | None) -> Layout:
     if not binary and width > dim:
         raise InputError(f"{path}, line 1: the header gives {dim} dimensions, but the rows have {width}. Correct it.")
     return Layout(binary, dim, count, header.end())
+
+
+def check_header(where: str, count: int, dim: int) -> None:
+    """Refuses sizes past the stated limits."""
+    for name, size, least, most in (("dimensions", dim, 1, MAX_DIM), ("rows", count, 0, MAX_KEYS)):
+        if not least <= size <= most:
+            raise InputError(
+                f"{where}: the header gives {size:,} {name}, not {least} to {most:,}. "
+                "Correct it, or download the file again."
+            )
 
 
 def numbers_in(line: bytes) -> int:

@@ -97,12 +97,12 @@ class Vectors(Table):
         """Reads the first `limit` rows of a vector file, compressed or not.
 
         `format` is "binary" or "text" (word2vec's two, and fastText's .vec) or "glove" (text with no header).
-        By default the content decides.
+        By default the content decides. A fastText .bin model comes with its n-grams, as `SubwordVectors`.
         """
         from wordlab.vectors.reading import read
 
         limit = None if limit is None else _count("limit", limit)
-        return Vectors(*read(path, limit, encoding, format, unicode_errors))
+        return read(path, limit, encoding, format, unicode_errors)
 
     def write(self, path: str | os.PathLike[str], format: str | None = None, *, spaces: str | None = None) -> None:
         """Writes atomically: "binary" (.bin), "text" (.txt, .vec), "glove" or "projector" (.tsv).
@@ -115,20 +115,16 @@ class Vectors(Table):
 
     def to_gensim(self) -> Any:
         """A copy, as gensim's `KeyedVectors`."""
-        try:
-            from gensim.models import KeyedVectors
-        except ImportError as error:
-            raise InputError("gensim is not installed. Run: pip install 'wordlab[gensim]'") from error
-        keyed = KeyedVectors(self.vector_size)
-        keyed.index_to_key, keyed.key_to_index = list(self), dict(self.key_to_index)
-        keyed.vectors = np.array(self.vectors, order="C")
-        return keyed
+        from wordlab.vectors.keyed import to_gensim
+
+        return to_gensim(self)
 
     @staticmethod
     def from_gensim(keyed: Any) -> Vectors:
         """A copy of gensim's `KeyedVectors`, or of a gensim model's word vectors."""
-        keyed = getattr(keyed, "wv", keyed)
-        return Vectors(map(str, keyed.index_to_key), np.array(keyed.vectors, np.float32))
+        from wordlab.vectors.keyed import from_gensim
+
+        return from_gensim(keyed)
 
     def _terms(self, positive: Any, negative: Any = None) -> tuple[np.ndarray, np.ndarray, set[int]]:
         """A query's vectors (of length 1 for keys), their signed weights, and the rows of its keys."""

@@ -1,11 +1,12 @@
-"""Reads word2vec's binary and text files, fastText's .vec and GloVe's text, a piece at a time."""
+"""Reads word2vec's binary and text files, fastText's .vec and .bin, and GloVe's text, a piece at a time."""
 
 import codecs
 import os
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -14,10 +15,12 @@ import numpy as np
 
 from wordlab.errors import InputError
 from wordlab.streams import pieces
-from wordlab.vectors.layout import MAX_DIM, NUMBER, Layout, detect, numbers_in, shown
+from wordlab.vectors import fasttext
+from wordlab.vectors.layout import MAX_ROW, NUMBER, Layout, detect, numbers_in, shown
+from wordlab.vectors.queries import Vectors
+from wordlab.vectors.subwords import SubwordVectors
 
 FORMATS = ("binary", "text", "glove")
-MAX_ROW = 32 * MAX_DIM  # bytes
 
 
 class Batch(NamedTuple):
@@ -26,10 +29,11 @@ class Batch(NamedTuple):
     places: Sequence[int]  # each row's line in a text file, or its number in a binary one
 
 
-def read(
-    file: str | os.PathLike[str], limit: int | None, encoding: str, format: str | None, errors: str
-) -> tuple[list[str], np.ndarray]:
-    """The keys and the matrix. Memory grows with the rows found, whatever the header promises."""
+Decode = Callable[[str, Batch], list[str]]
+
+
+def read(file: str | os.PathLike[str], limit: int | None, encoding: str, format: str | None, errors: str) -> Vectors:
+    """Memory grows with the rows found, whatever the header promises."""
     path = Path(file).expanduser()
     if format not in (None, *FORMATS):
         raise InputError(f"The format {format!r} cannot be read. Choose from {', '.join(FORMATS)}.")
@@ -38,32 +42,50 @@ def read(
         codecs.lookup_error(errors)
     except LookupError as error:
         raise InputError(f"Cannot read {path}: {error}. Use a name from Python's codecs module.") from None
-    keys: list[str] = []
-    matrix = bytearray()
+    wanted = sys.maxsize if limit is None else limit
+    decode = partial(_decoded, encoding="utf-8" if is_wide else encoding, errors=errors)
     with closing(pieces(path)) as content:
         stream = _as_utf8(path, content, encoding) if is_wide else content
         head = _head(stream).removeprefix(codecs.BOM_UTF8)
-        layout = detect(path, head, format)
-        stream = chain([head[layout.start :]], stream)
-        wanted = sys.maxsize if limit is None else limit
-        if layout.count is not None and wanted >= layout.count:
-            wanted = layout.count + 1  # a further row is an error
-        where = f"{path}, {'row' if layout.binary else 'line'}"
-        if layout.binary:
-            batches = _binary_rows(where, stream, layout.dim, wanted)
-        else:
-            batches = _text_rows(path, stream, layout, wanted, 1 + len(head[: layout.start].splitlines()))
-        for batch in batches:
-            _check_finite(where, batch)
-            keys += _decoded(where, batch, "utf-8" if is_wide else encoding, errors)
-            matrix += batch.rows.ravel().data
+        if fasttext.is_model(head):
+            return _read_fasttext(path, head, stream, wanted, decode)
+        return _read_rows(path, head, stream, detect(path, head, format), wanted, decode)
+
+
+def _read_fasttext(path: Path, head: bytes, stream: Iterator[bytes], wanted: int, decode: Decode) -> Vectors:
+    model = fasttext.read_model(path, chain([head], stream), head.startswith(fasttext.SIGNATURE), wanted)
+    where, batch = f"{path}, row", Batch(model.keys, model.matrix, range(1, len(model.keys) + 1))
+    _check_finite(where, batch)
+    words = _without_repeats(path, decode(where, batch), model.matrix)
+    if model.ngrams is None:
+        return Vectors(*words)
+    return SubwordVectors(*words, model.ngrams, np.arange(model.ngrams.buckets), model.bucket_vectors)
+
+
+def _read_rows(
+    path: Path, head: bytes, stream: Iterator[bytes], layout: Layout, wanted: int, decode: Decode
+) -> Vectors:
+    stream = chain([head[layout.start :]], stream)
+    if layout.count is not None and wanted >= layout.count:
+        wanted = layout.count + 1  # a further row is an error
+    where = f"{path}, {'row' if layout.binary else 'line'}"
+    if layout.binary:
+        batches = _binary_rows(where, stream, layout.dim, wanted)
+    else:
+        batches = _text_rows(path, stream, layout, wanted, 1 + len(head[: layout.start].splitlines()))
+    keys: list[str] = []
+    matrix = bytearray()
+    for batch in batches:
+        _check_finite(where, batch)
+        keys += decode(where, batch)
+        matrix += batch.rows.ravel().data
     if layout.count is not None and len(keys) != min(layout.count, wanted):
         found = "there are more" if len(keys) > layout.count else f"it ends after row {len(keys):,}"
         raise InputError(
             f"{path}: the header promises {layout.count:,} rows, but {found}. "
             "Download or copy the file again, or correct the header."
         )
-    return _without_repeats(path, keys, np.frombuffer(matrix, "<f4").reshape(-1, layout.dim))
+    return Vectors(*_without_repeats(path, keys, np.frombuffer(matrix, "<f4").reshape(-1, layout.dim)))
 
 
 def _as_utf8(path: Path, stream: Iterator[bytes], encoding: str) -> Iterator[bytes]:
@@ -166,6 +188,6 @@ def _without_repeats(path: Path, keys: list[str], matrix: np.ndarray) -> tuple[l
     warnings.warn(
         f"{path}: left out {len(repeats):,} of {len(keys):,} rows that repeat an earlier key, such as "
         f"{repeats[0]!r}. Each key keeps its first vector.",
-        stacklevel=4,
+        stacklevel=5,
     )
     return list(first), matrix[list(first.values())]

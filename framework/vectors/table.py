@@ -20,7 +20,7 @@ class Table:
     """A matrix whose rows have names.
 
     A subclass that can make vectors for unseen keys overrides `get_vector` and `__contains__`. One that
-    holds another kind of matrix overrides `_adopt`, `_lengths`, `get_vector`, `unit_vectors` and `_products`.
+    holds another kind of matrix overrides the methods that read it, as `OneHotVectors` does.
     """
 
     def __init__(self, keys: Iterable[str], matrix: ArrayLike) -> None:
@@ -94,6 +94,10 @@ class Table:
     def get_normed_vectors(self) -> np.ndarray:
         """A copy of `vectors` with rows of length 1. Zero rows stay zero."""
         return self._matrix * self._inverse_lengths()[:, None]
+
+    def dense_rows(self, start: int, stop: int) -> np.ndarray:
+        """The rows `start:stop` as an array, for another tool."""
+        return self._matrix[start:stop]
 
     def unit_vectors(self, keys: Sequence[Key]) -> Any:
         """A row of length 1 for each key, in the form that `cosines` takes."""

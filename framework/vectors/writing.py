@@ -93,7 +93,7 @@ def _blocks(vectors: Vectors, keys: list[bytes]) -> Iterator[tuple[list[bytes], 
     step = max(1, BLOCK // vectors.vector_size)
     for start in range(0, len(keys), step):
         names = keys[start : start + step]
-        yield names, np.require(vectors.vectors[start : start + len(names)], "<f4", ["C", "A"])
+        yield names, np.require(vectors.dense_rows(start, start + len(names)), "<f4", ["C", "A"])
 
 
 def _text(vectors: Vectors, keys: list[bytes], separator: str) -> Iterator[memoryview]:
