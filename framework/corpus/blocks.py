@@ -16,6 +16,21 @@ _RUN_TOKENS = 1 << 16
 _NUL_ENDS_TOKEN = bytes.maketrans(b"\0", TOKEN_END)
 
 
+def as_lines(texts: Iterable[Any]) -> Iterator[bytes]:
+    """Each raw text as one line of UTF-8."""
+    for number, text in enumerate(texts, 1):
+        if not isinstance(text, str):
+            raise InputError(
+                f"Text {number} is {reprlib.repr(text)}, where a string is due. "
+                'Write "" for a blank text, and give token lists to Corpus.build.'
+            )
+        yield utf8(one_line(text), f"Text {number}") + b"\n"
+
+
+def one_line(text: str) -> str:
+    return text.replace("\r\n", " ").replace("\r", " ").replace("\n", " ")
+
+
 def of_text(pieces: Iterable[bytes], roles: np.ndarray) -> Iterator[bytes]:
     """Regroups pieces of UTF-8 into blocks that part no token."""
     held: list[bytes | memoryview] = []
@@ -35,14 +50,14 @@ def of_text(pieces: Iterable[bytes], roles: np.ndarray) -> Iterator[bytes]:
     yield b"".join(held)
 
 
-def of_token_lists(lines: Iterable[Any]) -> Iterator[bytes]:
+def of_token_lists(lines: Iterable[Any], name: str = "the corpus") -> Iterator[bytes]:
     """Blocks of a token stream."""
     held: list[bytes] = []
     size = 0
     for number, line in enumerate(lines, 1):
         short = type(line) is list and len(line) <= _RUN_TOKENS
-        for run in (line,) if short else _runs(line, number):
-            held += TOKEN_END, (stream := _join(run, number))
+        for run in (line,) if short else _runs(line, number, name):
+            held += TOKEN_END, (stream := _join(run, number, name))
             size += len(stream) + 2
             if size >= BLOCK_BYTES:
                 yield b"".join(held)
@@ -51,11 +66,11 @@ def of_token_lists(lines: Iterable[Any]) -> Iterator[bytes]:
     yield b"".join(held)
 
 
-def _runs(line: Any, number: int) -> Iterator[list[str]]:
+def _runs(line: Any, number: int, name: str) -> Iterator[list[str]]:
     """A line of any kind and length, as one or more short lists."""
     if isinstance(line, str | bytes) or not isinstance(line, Iterable):
         raise InputError(
-            f"Item {number} of the corpus is {reprlib.repr(line)}, where a list of tokens is due. "
+            f"Item {number} of {name} is {reprlib.repr(line)}, where a list of tokens is due. "
             "Split texts first, as in [text.split() for text in texts]. "
             "Give several files as [Path(name) for name in names]."
         )
@@ -65,7 +80,7 @@ def _runs(line: Any, number: int) -> Iterator[list[str]]:
         yield run
 
 
-def _join(tokens: list[str], number: int) -> bytes:
+def _join(tokens: list[str], number: int, name: str) -> bytes:
     try:
         # One join and one encode for the whole run, unless a token holds the stand-in for TOKEN_END.
         joined = "\0".join(tokens).encode()
@@ -73,11 +88,22 @@ def _join(tokens: list[str], number: int) -> bytes:
     except TypeError:
         token = next(token for token in tokens if not isinstance(token, str))
         raise InputError(
-            f"Item {number} of the corpus holds {reprlib.repr(token)}, where a string is due. "
+            f"Item {number} of {name} holds {reprlib.repr(token)}, where a string is due. "
             "Give each line as a list of strings, as in [str(token) for token in line]."
         ) from None
     except UnicodeEncodeError as error:
-        raise InputError(
-            f"Item {number} of the corpus holds {error.object[error.start]!r}, which is not a character. "
-            "Read the text again in its right encoding."
-        ) from None
+        raise _no_character(error, f"Item {number} of {name}") from None
+
+
+def utf8(text: str, name: str) -> bytes:
+    try:
+        return text.encode()
+    except UnicodeEncodeError as error:
+        raise _no_character(error, name) from None
+
+
+def _no_character(error: UnicodeEncodeError, name: str) -> InputError:
+    return InputError(
+        f"{name} holds {error.object[error.start]!r}, which is not a character. "
+        "Read the text again in its right encoding."
+    )

@@ -1,6 +1,7 @@
 """`Corpus`."""
 
-import unicodedata
+import json
+from collections.abc import Iterable
 from dataclasses import asdict
 from functools import cached_property
 from numbers import Integral
@@ -10,9 +11,10 @@ from typing import Any, Self
 import numpy as np
 
 from wordlab import cache
-from wordlab.corpus import blocks, encoded, segmentation, sources, tokenizers
+from wordlab.corpus import blocks, encoded, files, segmentation, sources, tokenizers
 from wordlab.corpus.encoded import Encoded
 from wordlab.corpus.options import CorpusOptions
+from wordlab.corpus.preprocessing import Preprocessing
 from wordlab.errors import InputError
 from wordlab.parallel import usable_cores
 
@@ -32,8 +34,12 @@ class Corpus:
     ids: np.ndarray  # (tokens,) uint32, read-only
     offsets: np.ndarray  # (lines + 1,) int64, read-only: line i is ids[offsets[i]:offsets[i + 1]]
     fingerprint: str  # a hash of the tokens and lines, however they were stored
+    document_ids: list[str] | None  # a name for each line, if the source has them
+    preprocessing: Preprocessing  # how the text became tokens
 
-    def __init__(self, text: Encoded, options: CorpusOptions) -> None:
+    def __init__(self, text: Encoded, options: CorpusOptions, folder: Path) -> None:
+        self.document_ids = json.loads((folder / "documents").read_bytes()) or None
+        self.preprocessing = Preprocessing(options.tokenizer)
         self._text, self.options = text, options
         self.ids, self.offsets, self.all_counts = text.ids, text.offsets, text.counts
         self.fingerprint = text.fingerprint
@@ -51,6 +57,13 @@ class Corpus:
         return cls._of(sources.resolve(source, CorpusOptions.from_options(options)), threads)
 
     @classmethod
+    def from_texts(
+        cls, texts: Iterable[str], *, ids: Iterable[object] | None = None, threads: int | None = None, **options: Any
+    ) -> Self:
+        """Tokenizes raw strings. Each is one document, named by `ids` if given; its line breaks are spaces."""
+        return cls._of(sources.of_texts(texts, ids, CorpusOptions.from_options(options)), threads)
+
+    @classmethod
     def from_options(cls, options: CorpusOptions, threads: int | None = None) -> Self:
         """Reads `options.path` or, if there is none, `options.dataset`."""
         return cls._of(sources.resolve(None, options), threads)
@@ -59,13 +72,19 @@ class Corpus:
     def _of(cls, source: sources.Source, threads: int | None) -> Self:
         if threads is not None and not (isinstance(threads, Integral) and threads >= 1):
             raise InputError(f"threads={threads!r} is not valid. Give a whole number, 1 or more.")
+        threads = min(threads or usable_cores(), _MOST_THREADS)
         if source.stamp is None:
             with cache.scratch() as folder:
-                _encode(source, folder, threads)
-                return cls(Encoded.open(folder), source.options)
-        key = [encoded.FORMAT, unicodedata.unidata_version, source.options.tokenizer, source.key]
-        with cache.entry("corpora", key, lambda to: _encode(source, to, threads), stamp=source.stamp) as folder:
-            return cls(Encoded.open(folder), source.options)
+                _encode(source, "", folder, threads)
+                return cls(Encoded.open(folder), source.options, folder)
+        key = [
+            encoded.FORMAT,
+            source.options.tokenizer and tokenizers.version(source.options.tokenizer),
+            source.options.tokenizer,
+            source.key,
+        ]
+        with cache.entry("corpora", key, lambda to: _encode(source, "", to, threads), stamp=source.stamp) as folder:
+            return cls(Encoded.open(folder), source.options, folder)
 
     @cached_property
     def all_words(self) -> list[str]:
@@ -96,12 +115,16 @@ class Corpus:
         )
 
 
-def _encode(source: sources.Source, folder: Path, threads: int | None) -> None:
+def _encode(source: sources.Source, dictionary: str, folder: Path, threads: int) -> None:
     name = source.options.tokenizer
-    tokenizer = tokenizers.get(name) if name else None
-    cut = blocks.of_text(source.read(), tokenizer.roles) if tokenizer else blocks.of_token_lists(source.read())
-    words, counts = encoded.write(folder, cut, tokenizer, min(threads or usable_cores(), _MOST_THREADS))
+    tokenizer = tokenizers.get(name, dictionary) if name else None
+    if isinstance(tokenizer, tokenizers.Tokenizer):
+        words, counts = encoded.write(folder, blocks.of_text(source.read(), tokenizer.roles), tokenizer, threads)
+    else:
+        lines = (tokenizer(line[:-1]) for line in files.lines(source.read())) if tokenizer else source.read()
+        words, counts = encoded.write(folder, blocks.of_token_lists(lines), None, threads)
     if not words:
         raise InputError(f"{source.name} is empty: it holds no words. Give some text to train on.")
-    if name:
+    if name and isinstance(tokenizer, tokenizers.Tokenizer):
         segmentation.check(words, counts, Encoded.open(folder).offsets.size - 1, name)
+    (folder / "documents").write_text(json.dumps(source.ids), "ascii")

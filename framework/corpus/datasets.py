@@ -8,11 +8,14 @@ from importlib import resources
 from pathlib import Path
 
 from wordlab import cache
+from wordlab.corpus.blocks import as_lines
+from wordlab.corpus.documents import Documents
 from wordlab.corpus.files import PIECE_BYTES
 from wordlab.errors import InputError
 
 TEXT8_URL = "https://mattmahoney.net/dc/text8.zip"
 TEXT8_SHA256 = "a6640522afe85d1963ad56c05b0ede0a0c000dddc9671758a6cc09b7a38e5232"
+_SENTIMENTS = {"0": "negative", "1": "positive"}
 
 
 def demo_file() -> str:
@@ -22,9 +25,25 @@ def demo_file() -> str:
 
 def demo() -> Iterator[bytes]:
     """One review to a line."""
+    return as_lines(row["text"] for row in _reviews())
+
+
+def imdb() -> Iterator[bytes]:
+    """The demo's IMDB reviews alone."""
+    return as_lines(row["text"] for row in _reviews("imdb"))
+
+
+def demo_documents() -> Documents:
+    """The 25,000 IMDB reviews, sorted by label: "negative", then "positive"."""
+    rows = list(_reviews("imdb"))
+    return Documents([row["text"] for row in rows], labels=[_SENTIMENTS[row["label"]] for row in rows])
+
+
+def _reviews(source: str | None = None) -> Iterator[dict[str, str]]:
     with open(demo_file(), encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file):
-            yield row["text"].replace("<br />", " ").replace("\n", " ").encode() + b"\n"
+            if source in (None, row["source"].lower()):
+                yield row | {"text": row["text"].replace("<br />", " ")}
 
 
 def text8() -> Iterator[bytes]:

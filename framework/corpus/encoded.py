@@ -18,7 +18,7 @@ from wordlab.corpus.tokenizers import Tokenizer
 from wordlab.kernels.text import TOKEN_END, Lexicon, renumber, split, stream_of, tokens_of
 from wordlab.parallel import threaded_map
 
-FORMAT = 1  # raise it when the files or a tokenizer's output change
+FORMAT = 2  # raise it when the files or a tokenizer's output change
 _CHUNK_IDS = 1 << 18  # part of the fingerprint's definition
 
 

@@ -6,7 +6,7 @@ import io
 import os
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -70,12 +70,27 @@ def stamp(files: list[str]) -> list[tuple[int, ...]] | None:
     return stamps
 
 
+def shown(file: str) -> str:
+    return "standard input" if file == STDIN else file
+
+
+def lines(pieces: Iterable[bytes]) -> Iterator[str]:
+    """The lines, each with its \\n, of pieces of UTF-8 that end in one."""
+    held: list[bytes] = []
+    for piece in pieces:
+        whole, end, rest = piece.rpartition(b"\n")
+        if end:
+            yield from (line + "\n" for line in b"".join([*held, whole]).decode().split("\n"))
+            held.clear()
+        held.append(rest)
+
+
 def read(files: list[str], encoding: str) -> Iterator[bytes]:
     """The files' text in pieces of UTF-8, without byte order marks, and with \\n at the end of every line."""
     from xopen import xopen
 
     for file in files:
-        name = "standard input" if file == STDIN else file
+        name = shown(file)
         with _reading(name), xopen(file, "rb", threads=0) as stream:
             yield from _decode(stream, name, encoding)
 

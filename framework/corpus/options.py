@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from wordlab.errors import InputError
+from wordlab import registry
+from wordlab.errors import InputError, did_you_mean
 from wordlab.options import Options, option
 
-DATASETS = ("demo", "text8")
-TOKENIZERS = ("whitespace", "words", "characters")
+DATASETS = ("demo", "imdb", "text8")
+FORMATS = ("lines", "files", "csv", "tsv", "jsonl")
+TOKENIZERS = ("whitespace", "words", "characters", "jieba")
 
 
 @dataclass
@@ -22,11 +24,17 @@ class CorpusOptions(Options):
     max_vocab: int | None = option(None, "Keep at most this many words, the most frequent", at_least=2)
     encoding: str = option("utf-8", "The encoding of the files")
     tokenizer: str | None = option(
-        None, "How lines are split; by default whitespace, and words for the demo", choices=TOKENIZERS
+        None, f"{', '.join(TOKENIZERS)} or a plugin's; by default whitespace, and words for the reviews"
     )
+    dictionary: str | None = option(None, "A UTF-8 file of the user's own words, for jieba")
+    format: str | None = option(None, "What a document is; by default a line, or a table's row", choices=FORMATS)
+    text_column: str | None = option(None, "The table's column that holds the text")
+    id_column: str | None = option(None, "The table's column that names the documents; by default they are numbered")
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.tokenizer not in (None, *TOKENIZERS):
+            self._check_plugin(str(self.tokenizer))
         try:
             "".encode(self.encoding)
         except (LookupError, ValueError):
@@ -34,3 +42,11 @@ class CorpusOptions(Options):
                 f"corpus.encoding={self.encoding} is not a text encoding. "
                 "Give one of Python's, such as utf-8, utf-16, gb18030 or cp1252."
             ) from None
+
+    @staticmethod
+    def _check_plugin(name: str) -> None:
+        if name not in (known := [*TOKENIZERS, *registry.names("tokenizer")]):
+            raise InputError(
+                f"corpus.tokenizer={name} is unknown.{did_you_mean(name, known)} "
+                f"Choose from {', '.join(known)}, or install the package that has it."
+            )

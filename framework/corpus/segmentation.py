@@ -22,6 +22,6 @@ def check(words: list[str], counts: np.ndarray, lines: int, tokenizer: str) -> N
         longest = max((words[i] for i in suspects), key=len)
         raise InputError(
             f"The text is not split into words, so the {tokenizer} tokenizer would take "
-            f"{reprlib.repr(longest)} for one. Set corpus.tokenizer=characters, or put spaces "
-            "between the words with a segmenter such as jieba and use corpus.tokenizer=whitespace."
+            f"{reprlib.repr(longest)} for one. Set corpus.tokenizer=characters, or for Chinese "
+            "words corpus.tokenizer=jieba."
         )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -40,6 +40,8 @@ class Job:
     monitor: Monitor
     checkpoints: Checkpoints | None = None
     history: list[Progress] = field(default_factory=list)
+    start: Trained | None = None  # the model or vectors that training goes on from
+    frozen: Collection[str] = ()  # words whose vectors must not change
 
     def end_epoch(self, progress: Progress, learned: Callable[[], Learned]) -> None:
         """Records an epoch. `learned` copies the current arrays, and is called only if a monitor asks."""
@@ -57,12 +59,13 @@ class Job:
 
     def package(self, learned: Learned) -> Trained:
         """The learned arrays, with their keys and the record of how they were made."""
-        keys = map(str, range(len(self.corpus.offsets) - 1))
+        keys = self.corpus.document_ids or map(str, range(len(self.corpus.offsets) - 1))
         return Trained(
             words=learned.words if isinstance(learned.words, Vectors) else Vectors(self.corpus.words, learned.words),
             documents=None if learned.documents is None else Vectors(keys, learned.documents),
             counts=self.corpus.counts,
-            weights=learned.weights,
+            weights=learned.weights | self.corpus.preprocessing.weights(),
             config=self.config(),
             history=[asdict(progress) for progress in self.history],
+            plugins={"model": self.model, "objective": self.objective},
         )

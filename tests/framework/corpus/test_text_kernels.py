@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from wordlab.corpus import tokenizers
-from wordlab.corpus.options import TOKENIZERS
 from wordlab.errors import InputError
 from wordlab.kernels.text import Lexicon, last_cut, renumber, split, stream_of, tokens_of
 
@@ -35,7 +34,7 @@ def test_counts_pass_32_bits():
     assert lexicon.drain()[1].tolist() == [2**32 + 1, 2**40]
 
 
-@pytest.mark.parametrize("name", TOKENIZERS)
+@pytest.mark.parametrize("name", ["whitespace", "words", "characters"])
 def test_bytes_that_are_not_utf8_stay_in_bounds(name):
     rng, roles = random.Random(2), tokenizers.get(name).roles
     for size in range(200):
