@@ -11,9 +11,11 @@ def configure(parser: ArgumentParser) -> None:
     for name in "abc":
         parser.add_argument(name, metavar=name.upper())
     add_topn(parser)
+    parser.add_argument("--cosmul", action="store_true", help="rank by 3CosMul instead of 3CosAdd")
 
 
 def run(args: Namespace) -> int:
     words = open_model(args).words
-    print_neighbours(words.most_similar(positive=[args.b, args.c], negative=[args.a], topn=args.topn))
+    query = words.most_similar_cosmul if args.cosmul else words.most_similar
+    print_neighbours(query(positive=[args.b, args.c], negative=[args.a], topn=args.topn))
     return 0

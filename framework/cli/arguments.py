@@ -1,7 +1,9 @@
 """The arguments that several commands share."""
 
+import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
+from wordlab.errors import InputError
 from wordlab.storage import load
 from wordlab.tracking.models import model_path
 from wordlab.trained import Trained
@@ -17,14 +19,25 @@ def add_model(parser: ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a saved model folder, a vector file or an MLflow run id")
     parser.add_argument("--limit", type=count, metavar="N", help="read only a vector file's first N words")
     parser.add_argument("--encoding", help="a vector file's encoding, if it is not UTF-8")
+    parser.add_argument("--unicode-errors", choices=["replace", "backslashreplace"], help="keep undecodable words")
     parser.add_argument("--tracking-uri", metavar="URI", help="the store that holds a run id, as in tracking.uri=")
 
 
 def open_model(args: Namespace) -> Trained:
-    options = {"limit": args.limit, "encoding": args.encoding}
+    options = {"limit": args.limit, "encoding": args.encoding, "unicode_errors": args.unicode_errors}
     return load(
         model_path(args.model, _store(args)), **{name: value for name, value in options.items() if value is not None}
     )
+
+
+def add_target(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE")
+    parser.add_argument("--force", action="store_true", help="replace FILE if it exists")
+
+
+def check_target(args: Namespace) -> None:
+    if os.path.isfile(os.path.expanduser(args.file)) and not args.force:
+        raise InputError(f"{args.file} exists. Give another name, or add --force to replace it.")
 
 
 def add_topn(parser: ArgumentParser) -> None:

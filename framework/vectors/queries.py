@@ -58,7 +58,7 @@ class Vectors(Table):
 
         if isinstance(queries, str):
             raise InputError(f"{queries!r} is one query. Pass a list of them, or call most_similar.")
-        return nearest(self, list(queries), _count("topn", topn), self._limit(restrict_vocab))
+        return nearest(self, list(queries), checked_count("topn", topn), self._limit(restrict_vocab))
 
     def similar_by_key(self, key: Any, topn: int | None = 10, restrict_vocab: int | None = None) -> Any:
         """`most_similar` for one key or one vector."""
@@ -101,7 +101,7 @@ class Vectors(Table):
         """
         from wordlab.vectors.reading import read
 
-        limit = None if limit is None else _count("limit", limit)
+        limit = None if limit is None else checked_count("limit", limit)
         return read(path, limit, encoding, format, unicode_errors)
 
     def write(self, path: str | os.PathLike[str], format: str | None = None, *, spaces: str | None = None) -> None:
@@ -148,12 +148,12 @@ class Vectors(Table):
         return np.array(terms), np.array(weights, np.float32), given
 
     def _limit(self, restrict_vocab: int | None) -> int:
-        return min(_count("restrict_vocab", restrict_vocab or len(self)), len(self))
+        return min(checked_count("restrict_vocab", restrict_vocab or len(self)), len(self))
 
     def _best(self, scores: np.ndarray, topn: int | None, skip: set[int]) -> Any:
         if topn is None:
             return scores
-        wanted = min(_count("topn", topn) + len(skip), len(scores))
+        wanted = min(checked_count("topn", topn) + len(skip), len(scores))
         if not wanted:
             return []
         # The bar that an even sample sets lets few rows through, so that only those are sorted.
@@ -195,7 +195,7 @@ def _several(keys: Iterable[Any]) -> Sequence[Any]:
     return listed
 
 
-def _count(name: str, value: Any) -> int:
+def checked_count(name: str, value: Any) -> int:
     if not isinstance(value, Integral) or int(value) < 0:
         raise InputError(f"{name}={value!r} is not valid. Give a whole number, 0 or more.")
     return int(value)

@@ -176,7 +176,7 @@ def _decoded(where: str, batch: Batch, encoding: str, errors: str) -> list[str]:
         raise InputError(
             f"{where} {batch.places[row]}: the key {batch.keys[row][:60]!r} is not {encoding} text. Pass the "
             "file's encoding, such as cp1252 or gb18030. If only a few keys are cut short, pass "
-            "unicode_errors 'replace'."
+            "unicode_errors 'replace' (--unicode-errors in a command)."
         ) from None
 
 

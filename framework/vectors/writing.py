@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from xopen import xopen
 
-from wordlab.atomic import replacing
+from wordlab.atomic import writing
 from wordlab.errors import InputError
 from wordlab.streams import uncompressed
 from wordlab.vectors.layout import detect
@@ -35,8 +35,6 @@ def write(vectors: Vectors, file: str | os.PathLike[str], format: str | None, sp
             f"{f'The format {format!r} is unknown' if format else f'The name {path} implies no format'}. "
             f"End the name with {', '.join(SUFFIXES)}, or give a format: {', '.join(FORMATS)}."
         )
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path} is a folder or a device. Give the name of a file.")
     vectors.check_finite()
     keys = _encoded_keys(vectors.index_to_key, format, spaces)
     header = [f"{len(keys)} {vectors.vector_size}\n".encode()]
@@ -52,16 +50,10 @@ def write(vectors: Vectors, file: str | os.PathLike[str], format: str | None, sp
     else:
         labels = path.with_name(f"{uncompressed(path).stem}.metadata.tsv")
         files = {path: _text(vectors, [b""] * len(keys), "\t"), labels: [b"\n".join([*keys, b""])]}
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with ExitStack() as drafts:  # neither of the projector's files is replaced until both are written
-            for target, content in files.items():
-                with xopen(drafts.enter_context(replacing(target)), "wb", threads=0) as stream:
-                    stream.writelines(content)
-    except OSError as error:
-        raise InputError(
-            f"Cannot write {path}: {error.strerror or error}. Free some space or choose another place."
-        ) from error
+    with ExitStack() as drafts:  # neither of the projector's files is replaced until both are written
+        for target, content in files.items():
+            with xopen(drafts.enter_context(writing(target)), "wb", threads=0) as stream:
+                stream.writelines(content)
 
 
 def _encoded_keys(keys: list[str], format: str, spaces: str | None) -> list[bytes]:
