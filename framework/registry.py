@@ -1,12 +1,14 @@
 """Finds plugins through entry points. Built-in plugins have no other door."""
 
 import dataclasses
+import inspect
+import typing
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
 from wordlab.contracts import Evaluator, Model, Objective
-from wordlab.errors import InputError, WordlabError, did_you_mean
+from wordlab.errors import InputError, Terminated, WordlabError, did_you_mean
 from wordlab.options import Options
 
 CONTRACTS: dict[str, type[Options]] = {"model": Model, "objective": Objective, "evaluator": Evaluator}
@@ -40,15 +42,29 @@ def load(kind: str, name: str) -> Any:
         raise PluginError(f"The {kind} {name!r} is registered by {' and by '.join(owners)}. Uninstall or rename one.")
     try:
         plugin = entries[0].load()
-    except Exception as error:
+        fault = kind in CONTRACTS and _fault(plugin, CONTRACTS[kind])
+    except (KeyboardInterrupt, Terminated):
+        raise
+    except BaseException as error:  # a module may also call sys.exit
         raise PluginError(
             f"The {kind} {name!r} from {owners[0]} failed to import: {type(error).__name__}: {error}. "
             "Repair or uninstall that package."
         ) from error
-    contract = CONTRACTS.get(kind)
-    if contract and not (isinstance(plugin, type) and issubclass(plugin, contract)):
-        raise PluginError(f"The {kind} {name!r} from {owners[0]} must subclass wordlab.{contract.__name__}.")
+    if fault:
+        raise PluginError(f"The {kind} {name!r} from {owners[0]} must {fault}.")
     return plugin
+
+
+def _fault(plugin: Any, contract: type[Options]) -> str | None:
+    """What a loaded class must do to keep its contract, if anything."""
+    if not (isinstance(plugin, type) and issubclass(plugin, contract)):
+        return f"subclass wordlab.{contract.__name__}"
+    if missing := getattr(plugin, "__abstractmethods__", None):
+        return f"define {' and '.join(sorted(missing))}"
+    if any(isinstance(value, dataclasses.Field) for _, value in inspect.getmembers_static(plugin)):
+        return "have the @dataclass decorator, and a type on each option"
+    typing.get_type_hints(plugin)  # every command reads these, so a name that they lack must fail here
+    return None
 
 
 def create(kind: str, plugin: Any, options: dict[str, Any] | None = None) -> Any:
