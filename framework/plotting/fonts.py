@@ -1,8 +1,10 @@
 """Finds installed fonts that have a picture's characters."""
 
+import logging
 import os
 import unicodedata
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from matplotlib import font_manager, get_data_path
@@ -14,6 +16,19 @@ from wordlab.errors import InputError
 DEFAULT = "DejaVu Sans"  # comes with matplotlib
 
 
+@contextmanager
+def any_weight() -> Iterator[None]:
+    """Keeps matplotlib from logging each family that has no regular weight, as many Chinese ones have not."""
+    logger = logging.getLogger(font_manager.__name__)
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
+
+
+@any_weight()
 def families_for(labels: list[str], font: str | os.PathLike[str] | None) -> list[str]:
     """Font families that together show every label: the user's, the default, and then whichever are needed."""
     families = [DEFAULT] if font is None else [_family(os.fspath(font)), DEFAULT]

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Annotation
 
 from wordlab.cli.output import printable
+from wordlab.plotting.fonts import any_weight
 from wordlab.plotting.word_map import PLAIN, WordMap
 
 DPI = 150
@@ -21,7 +22,7 @@ SIDES = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-
 def picture(word_map: WordMap, format: str, title: str, families: list[str]) -> bytes:
     settings = {"font.family": families, "text.parse_math": False, "svg.hashsalt": "wordlab"}
     content = io.BytesIO()
-    with style.context(["default", settings]):
+    with style.context(["default", settings]), any_weight():
         figure = _figure(word_map, title)
         figure.savefig(content, format=format, bbox_inches="tight", pad_inches=0.25, metadata={"Date": None})
     return content.getvalue()

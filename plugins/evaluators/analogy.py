@@ -17,8 +17,9 @@ from wordlab.contracts import Evaluation
 from wordlab.errors import InputError
 from wordlab.options import option
 from wordlab.plugins.evaluators.sheet import is_index
-from wordlab.plugins.evaluators.word_benchmark import WordBenchmark
+from wordlab.plugins.evaluators.word_benchmark import Matches, WordBenchmark
 from wordlab.trained import Trained
+from wordlab.vectors import OneHotVectors, Vectors
 
 SECTION_COLUMN = re.compile(r"section|category|type|relation", re.IGNORECASE)
 WORD_COLUMN = re.compile(r"(w|word|term)[ _-]?[1-4a-d]|[a-d][*']?|target|answer|expected", re.IGNORECASE)
@@ -33,14 +34,10 @@ class Analogy(WordBenchmark):
     candidates: int | None = option(30_000, "Use only this many of the most frequent words", at_least=1)
 
     def evaluate(self, trained: Trained) -> list[Evaluation]:
-        from wordlab.vectors.batch import solve_analogies
-
         questions, sections = self.read()
-        found = self.match(trained.words, questions)
-        asked = found.items[found.covered]
-        answers = solve_analogies(trained.words, found.rows.tolist(), asked[:, :3].copy(), found.spelled)
+        found = self.match(trained, questions)
         right = np.full((2, len(questions)), np.nan)
-        right[:, found.covered] = (answers.T >= 0) & (found.spelled[answers.T] == asked[:, 3])
+        right[:, found.covered] = _credit(trained.words, found)
         parts, protocol = _parts(sections), self.protocol("3CosAdd", questions)
         return [
             Evaluation(
@@ -84,6 +81,25 @@ class Analogy(WordBenchmark):
         if (label := next((i for i, name in enumerate(names) if SECTION_COLUMN.fullmatch(name)), None)) is not None:
             sections = ["".join(row.cells[label : label + 1]) for row in rows]
         return [row.cells if width == 4 else [row.cells[i] for i in columns] for row in rows], sections
+
+
+def _credit(vectors: Vectors, found: Matches) -> np.ndarray:
+    """For each method and covered question, 1 if the answer is right and 0 if not."""
+    from wordlab.vectors.batch import solve_analogies
+
+    asked = found.items[found.covered]
+    if isinstance(vectors, OneHotVectors):
+        return _chance(asked, found.spelled)
+    answers = solve_analogies(vectors, found.keys, asked[:, :3].copy(), found.spelled).T
+    return (answers >= 0) & (found.spelled[answers] == asked[:, 3])
+
+
+def _chance(asked: np.ndarray, spelled: np.ndarray) -> np.ndarray:
+    """The share of right answers among the candidates. When they all tie, their order must not pick one."""
+    a, b, c, d = asked.T
+    rows = np.bincount(spelled[spelled >= 0])
+    allowed = len(spelled) - rows[a] - rows[b] * (b != a) - rows[c] * ((c != a) & (c != b))
+    return rows[d] * ((d != a) & (d != b) & (d != c)) / allowed.clip(1)
 
 
 def _parts(sections: list[str]) -> dict[str, np.ndarray]:

@@ -28,11 +28,12 @@ class Similarity(WordBenchmark):
     bundled: ClassVar[str] = "wordsim353.tsv"
 
     columns: str | None = option(None, "In a wider table, the columns of the two words and the rating, as 1/2/4")
+    unseen_words: bool = option(True, "Let a subword model make vectors for words outside its vocabulary")
 
     def evaluate(self, trained: Trained) -> list[Evaluation]:
         pairs, ratings = self.read()
-        found = self.match(trained.words, pairs)
-        left, right = found.rows[found.items[found.covered]].T.tolist()
+        found = self.match(trained, pairs, unseen=self.unseen_words and self.candidates is None)
+        left, right = np.array(found.keys, object)[found.items[found.covered]].T.tolist()
         items = np.full((len(pairs), 2), np.nan)  # rating, cosine
         items[found.covered, 0] = np.array(ratings)[found.covered]
         items[found.covered, 1] = trained.words.similarities(left, right)
@@ -41,7 +42,7 @@ class Similarity(WordBenchmark):
             "spearman": None if math.isnan(spearman) else spearman,
             "coverage": float(found.covered.mean()),
         }
-        protocol = self.protocol("cosine", list(zip(pairs, ratings, strict=True)))
+        protocol = self.protocol("cosine", list(zip(pairs, ratings, strict=True))) | {"unseen_words": self.unseen_words}
         return [Evaluation(f"similarity/{self.benchmark}", scores, "spearman", protocol, items)]
 
     @staticmethod

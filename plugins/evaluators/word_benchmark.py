@@ -5,7 +5,6 @@ import json
 from abc import abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import compress, count, islice
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -15,7 +14,7 @@ from wordlab.contracts import Evaluator
 from wordlab.options import option
 from wordlab.plugins.evaluators.sheet import Sheet
 from wordlab.streams import uncompressed
-from wordlab.vectors import Vectors
+from wordlab.trained import Trained
 
 
 @dataclass
@@ -24,7 +23,7 @@ class Matches:
 
     items: np.ndarray  # (items, words in one) int32: each word's number, or -1
     covered: np.ndarray  # (items,) bool: all of the item's words were found
-    rows: np.ndarray  # for each number, the first row that spells the word
+    keys: list[str]  # for each number, the model's most frequent spelling of the word
     spelled: np.ndarray  # (candidates,) int32: the number of the word that each row spells, or -1
 
 
@@ -64,17 +63,31 @@ class WordBenchmark(Evaluator):
             "checksum": hashlib.sha256(json.dumps(items).encode()).hexdigest()[:16],
         }
 
-    def match(self, vectors: Vectors, items: list[list[str]]) -> Matches:
-        words = list(self._folded(word for item in items for word in item))
-        wanted = set(words)
-        keys = vectors.index_to_key
-        hits = list(compress(count(), map(wanted.__contains__, self._folded(islice(keys, self.candidates)))))
-        numbers: dict[str, int] = {}
-        spelled = np.full(min(self.candidates or len(keys), len(keys)), -1, np.int32)
-        spelled[hits] = [numbers.setdefault(key, len(numbers)) for key in self._folded(keys[row] for row in hits)]
-        rows = np.array(hits, np.int64)[np.unique(spelled[hits], return_index=True)[1]]
-        numbered = np.array([numbers.get(word, -1) for word in words], np.int32).reshape(len(items), -1)
-        return Matches(numbered, numbered.min(axis=1) >= 0, rows, spelled)
+    def match(self, trained: Trained, items: list[list[str]], unseen: bool = False) -> Matches:
+        """With `unseen`, a word also counts as found if the model can make a vector for it."""
+        vocabulary = trained.words.index_to_key[: self.candidates]
+        folded = list(self._folded(vocabulary))
+        spellings = dict(zip(reversed(folded), reversed(vocabulary), strict=True))
+        keys = self._keys(trained, list(dict.fromkeys(word for item in items for word in item)), spellings, unseen)
+        numbers = {key: number for number, key in enumerate(dict.fromkeys(keys.values()))}
+        numbered = np.array(
+            [[numbers[keys[word]] if word in keys else -1 for word in item] for item in items], np.int32
+        )
+        spelled = np.array([numbers.get(spellings[word], -1) for word in folded], np.int32)
+        return Matches(numbered, numbered.min(axis=1) >= 0, list(numbers), spelled)
+
+    def _keys(self, trained: Trained, entries: list[str], spellings: dict[str, str], unseen: bool) -> dict[str, str]:
+        """The key of each entry that has one: as it is typed, or else as the model would read it in a text."""
+        typed = zip(entries, self._folded(entries), strict=True)
+        keys = {entry: spellings[folded] for entry, folded in typed if folded in spellings}
+        if missing := [entry for entry in entries if entry not in keys]:
+            tokens = ["_".join(parts) for parts in trained.tokenize(missing)]  # as phrases are spelled in any model
+            for entry, token, folded in zip(missing, tokens, self._folded(tokens), strict=True):
+                if folded in spellings:
+                    keys[entry] = spellings[folded]
+                elif unseen and (form := token.lower() if self.ignore_case else token) in trained.words:
+                    keys[entry] = form
+        return keys
 
     def _folded(self, words: Iterable[str]) -> Iterable[str]:
         return map(str.upper, words) if self.ignore_case else words  # upwards as in gensim, so ß matches ss

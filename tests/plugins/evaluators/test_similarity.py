@@ -8,6 +8,7 @@ from scipy.stats import spearmanr
 from wordlab import Trained, Vectors
 from wordlab.errors import InputError
 from wordlab.plugins.evaluators import Similarity
+from wordlab.vectors import Ngrams, SubwordVectors
 
 
 @pytest.fixture
@@ -100,3 +101,26 @@ def test_check_explains_a_bad_file(similarity, text, options, message):
 def test_check_finds_a_missing_file(tmp_path):
     with pytest.raises(InputError, match="No such file"):
         Similarity(path=tmp_path / "missing").check()
+
+
+def test_a_subword_model_covers_unseen_words(similarity):
+    ngrams = Ngrams()
+    ids = np.unique(ngrams.buckets_of(["walk"])[1])
+    trained = Trained(SubwordVectors(["walk", "sit"], np.eye(2), ngrams, ids, np.tile([1, 0], (len(ids), 1))))
+    text = "Walking walk 9\nwalked sit 2\nxyz sit 5\n"
+    (result,) = similarity(text).evaluate(trained)
+    np.testing.assert_array_equal(result.items, [[9, 1], [2, 0], [np.nan, np.nan]])
+    for options in ({"unseen_words": False}, {"candidates": 2}):
+        assert similarity(text, **options).evaluate(trained)[0].scores["coverage"] == 0
+
+
+def test_entries_are_read_as_the_model_read_its_text(similarity):
+    words = Vectors(["new_york", "city", "york", "new"], [[1, 0], [1, 0], [0, 1], [0, 1]])
+    evaluator = similarity("New York\tcity\t9\nYork!\tcity\t5\nnew city\tcity\t1\n", ignore_case=False)
+    (result,) = evaluator.evaluate(Trained(words, config={"corpus": {"tokenizer": "words"}}))
+    np.testing.assert_array_equal(result.items[:, 1], [1, 0, np.nan])
+
+
+def test_a_phrase_matches_its_spelling_in_a_vector_file(similarity):
+    (result,) = similarity("new york,city,9\n").evaluate(Trained(Vectors(["New_York", "city"], [[1, 0], [1, 0]])))
+    assert result.scores["coverage"] == 1
