@@ -25,7 +25,11 @@ int64_t wl_split(const uint8_t *text, int64_t size, const uint8_t *roles, uint8_
         int run = 0, width, next_width;
         if (end - text >= 16) {
 #pragma GCC unroll 16
-            for (; run < 16 && direct[text[run]]; run++) out[run] = direct[text[run]];
+            for (; run < 16; run++) {
+                uint8_t byte = direct[text[run]];
+                if (!byte) break;
+                out[run] = byte;
+            }
         } else if (direct[*text]) {
             out[run++] = direct[*text];
         }

@@ -11,7 +11,7 @@ from wordlab.errors import InputError
 from wordlab.kernels.text import LINE_END, TOKEN_END, last_cut, stream_of
 
 BLOCK_BYTES = 1 << 20  # a block's distinct tokens then fit a core's cache
-LONGEST_TOKEN = 16 << 20
+LONGEST_TOKEN = 1 << 20  # bytes
 _RUN_TOKENS = 1 << 16
 _NUL_ENDS_TOKEN = bytes.maketrans(b"\0", TOKEN_END)
 
@@ -41,13 +41,24 @@ def of_text(pieces: Iterable[bytes], roles: np.ndarray) -> Iterator[bytes]:
             yield b"".join([*held, memoryview(piece)[:cut]])
             held, size = [piece[cut:]], len(piece) - cut
         elif size > BLOCK_BYTES + LONGEST_TOKEN:
-            raise InputError(
-                f"The corpus has a token of more than {LONGEST_TOKEN >> 20} MB. If its words are not "
-                "separated by spaces, set corpus.tokenizer to words or characters."
-            )
+            raise _too_long()
         else:
             held.append(piece)
     yield b"".join(held)
+
+
+def check_lengths(stream: bytes) -> None:
+    """Refuses distinct tokens, as a lexicon gives them, if one is too long."""
+    ends = np.flatnonzero(np.frombuffer(stream, np.uint8) == ord(TOKEN_END))
+    if np.diff(ends, prepend=-1).max(initial=0) > LONGEST_TOKEN + 1:
+        raise _too_long()
+
+
+def _too_long() -> InputError:
+    return InputError(
+        f"The corpus has a token of more than {LONGEST_TOKEN:,} bytes. If its words are not "
+        "separated by spaces, set corpus.tokenizer to words or characters."
+    )
 
 
 def of_token_lists(lines: Iterable[Any], name: str = "the corpus") -> Iterator[bytes]:

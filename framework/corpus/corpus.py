@@ -1,18 +1,18 @@
 """`Corpus`."""
 
+import copy
+import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from functools import cached_property
 from numbers import Integral
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from wordlab import cache
-from wordlab.corpus import blocks, encoded, files, segmentation, sources, tokenizers
-from wordlab.corpus.encoded import Encoded
+from wordlab.corpus import building, encoded, sources
 from wordlab.corpus.options import CorpusOptions
 from wordlab.corpus.preprocessing import Preprocessing
 from wordlab.errors import InputError
@@ -37,9 +37,8 @@ class Corpus:
     document_ids: list[str] | None  # a name for each line, if the source has them
     preprocessing: Preprocessing  # how the text became tokens
 
-    def __init__(self, text: Encoded, options: CorpusOptions, folder: Path) -> None:
-        self.document_ids = json.loads((folder / "documents").read_bytes()) or None
-        self.preprocessing = Preprocessing(options.tokenizer)
+    def __init__(self, built: building.Built) -> None:
+        text, options, self.preprocessing, self.document_ids = built
         self._text, self.options = text, options
         self.ids, self.offsets, self.all_counts = text.ids, text.offsets, text.counts
         self.fingerprint = text.fingerprint
@@ -49,42 +48,72 @@ class Corpus:
             raise InputError(self._too_few_words())
 
     @classmethod
-    def build(cls, source: Any = None, *, threads: int | None = None, **options: Any) -> Self:
+    def build(
+        cls,
+        source: Any = None,
+        *,
+        threads: int | None = None,
+        preprocessing: Preprocessing | None = None,
+        **options: Any,
+    ) -> Self:
         """Reads `source`: a file, folder or glob, a list of `Path`s, "-", or any iterable of token lists.
 
-        `options` are the fields of `CorpusOptions`.
+        `options` are the fields of `CorpusOptions`. Given a model's `preprocessing`, the text is split by that
+        model's tokenizer and joined by its phrases.
         """
-        return cls._of(sources.resolve(source, CorpusOptions.from_options(options)), threads)
+        asked = CorpusOptions.from_options(options)
+        return cls._of(sources.resolve(source, asked), asked, threads, preprocessing)
 
     @classmethod
     def from_texts(
-        cls, texts: Iterable[str], *, ids: Iterable[object] | None = None, threads: int | None = None, **options: Any
+        cls,
+        texts: Iterable[str],
+        *,
+        ids: Iterable[object] | None = None,
+        threads: int | None = None,
+        preprocessing: Preprocessing | None = None,
+        **options: Any,
     ) -> Self:
         """Tokenizes raw strings. Each is one document, named by `ids` if given; its line breaks are spaces."""
-        return cls._of(sources.of_texts(texts, ids, CorpusOptions.from_options(options)), threads)
+        asked = CorpusOptions.from_options(options)
+        return cls._of(sources.of_texts(texts, ids, asked), asked, threads, preprocessing)
 
     @classmethod
-    def from_options(cls, options: CorpusOptions, threads: int | None = None) -> Self:
+    def from_options(
+        cls, options: CorpusOptions, threads: int | None = None, preprocessing: Preprocessing | None = None
+    ) -> Self:
         """Reads `options.path` or, if there is none, `options.dataset`."""
-        return cls._of(sources.resolve(None, options), threads)
+        return cls._of(sources.resolve(None, options), options, threads, preprocessing)
 
     @classmethod
-    def _of(cls, source: sources.Source, threads: int | None) -> Self:
+    def _of(
+        cls, source: sources.Source, asked: CorpusOptions, threads: int | None, saved: Preprocessing | None
+    ) -> Self:
         if threads is not None and not (isinstance(threads, Integral) and threads >= 1):
             raise InputError(f"threads={threads!r} is not valid. Give a whole number, 1 or more.")
         threads = min(threads or usable_cores(), _MOST_THREADS)
-        if source.stamp is None:
-            with cache.scratch() as folder:
-                _encode(source, "", folder, threads)
-                return cls(Encoded.open(folder), source.options, folder)
-        key = [
-            encoded.FORMAT,
-            source.options.tokenizer and tokenizers.version(source.options.tokenizer),
-            source.options.tokenizer,
-            source.key,
-        ]
-        with cache.entry("corpora", key, lambda to: _encode(source, "", to, threads), stamp=source.stamp) as folder:
-            return cls(Encoded.open(folder), source.options, folder)
+        return cls(building.build(source, asked, saved or Preprocessing(), threads))
+
+    def with_vocabulary(self, words: Sequence[str], counts: ArrayLike) -> Self:
+        """The same text, with `words` and `counts` as its vocabulary, in their order. Other tokens are dropped words.
+
+        `all_counts` still tells how often each word occurs in this text, which may be never.
+        """
+        index = dict(zip(words, range(len(words)), strict=True))
+        other = copy.copy(self)
+        other.words, other.counts = list(words), np.array(counts, np.int64)
+        if len(index) < len(words) or other.counts.shape != (len(words),):
+            raise InputError(
+                f"There are {len(words):,} words, {len(index):,} of them distinct, and {other.counts.size:,} counts. "
+                "Give each word once, with its count."
+            )
+        table = np.array([index.setdefault(word, len(index)) for word in self.all_words], np.uint32)
+        other.all_words, other.all_counts = list(index), np.zeros(len(index), np.int64)
+        other.all_counts[table] = self.all_counts
+        other.ids = encoded.renumbered(self.ids, table)
+        digest = hashlib.sha256(json.dumps([self.fingerprint, other.words]).encode() + other.counts.tobytes())
+        other.fingerprint = digest.hexdigest()[:32]
+        return other
 
     @cached_property
     def all_words(self) -> list[str]:
@@ -113,18 +142,3 @@ class Corpus:
             f"{who} reaches min_count={self.options.min_count}; the {which} occurs "
             f"{'once' if count == 1 else f'{count} times'}. Lower corpus.min_count."
         )
-
-
-def _encode(source: sources.Source, dictionary: str, folder: Path, threads: int) -> None:
-    name = source.options.tokenizer
-    tokenizer = tokenizers.get(name, dictionary) if name else None
-    if isinstance(tokenizer, tokenizers.Tokenizer):
-        words, counts = encoded.write(folder, blocks.of_text(source.read(), tokenizer.roles), tokenizer, threads)
-    else:
-        lines = (tokenizer(line[:-1]) for line in files.lines(source.read())) if tokenizer else source.read()
-        words, counts = encoded.write(folder, blocks.of_token_lists(lines), None, threads)
-    if not words:
-        raise InputError(f"{source.name} is empty: it holds no words. Give some text to train on.")
-    if name and isinstance(tokenizer, tokenizers.Tokenizer):
-        segmentation.check(words, counts, Encoded.open(folder).offsets.size - 1, name)
-    (folder / "documents").write_text(json.dumps(source.ids), "ascii")

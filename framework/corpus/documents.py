@@ -29,9 +29,9 @@ class Documents:
 def read_documents(
     path: str | os.PathLike[str],
     *,
-    text_column: str | None = None,
-    id_column: str | None = None,
-    label_column: str | None = None,
+    text_column: str | int | None = None,
+    id_column: str | int | None = None,
+    label_column: str | int | None = None,
     encoding: str = "utf-8",
     format: str | None = None,
 ) -> Documents:
@@ -42,7 +42,7 @@ def read_documents(
     """
     options = CorpusOptions(os.fspath(path), encoding=encoding, format=format)
     found = files.find(os.fspath(path))
-    wanted = Columns(text_column, id_column, label_column)
+    wanted = Columns(*(None if column is None else str(column) for column in (text_column, id_column, label_column)))
     format = format_of(found, for_documents(options).format, wanted)
     rows = list(read(found, folder_of([os.fspath(path)], found), format, wanted, encoding))
     if not rows:

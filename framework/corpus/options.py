@@ -30,9 +30,15 @@ class CorpusOptions(Options):
     format: str | None = option(None, "What a document is; by default a line, or a table's row", choices=FORMATS)
     text_column: str | None = option(None, "The table's column that holds the text")
     id_column: str | None = option(None, "The table's column that names the documents; by default they are numbered")
+    phrases: int | bool = option(0, "Passes that each join pairs into phrases; true is 1", at_least=0, at_most=8)
+    phrase_score: str = option("mikolov", "How pairs are scored", choices=("mikolov", "npmi"))
+    phrase_threshold: float | None = option(None, "Join pairs that score higher; by default 10, and 0.5 for npmi")
+    phrase_min_count: int = option(5, "Rarer pairs are never joined", at_least=1, at_most=2**62)
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        self.phrases = int(self.phrases)
+        self._check_threshold()
         if self.tokenizer not in (None, *TOKENIZERS):
             self._check_plugin(str(self.tokenizer))
         try:
@@ -42,6 +48,14 @@ class CorpusOptions(Options):
                 f"corpus.encoding={self.encoding} is not a text encoding. "
                 "Give one of Python's, such as utf-8, utf-16, gb18030 or cp1252."
             ) from None
+
+    def _check_threshold(self) -> None:
+        if (value := self.phrase_threshold) is None:
+            return
+        npmi = self.phrase_score == "npmi"
+        if not (-1 <= value <= 1 if npmi else value > 0):
+            due = "from -1 to 1" if npmi else "above 0"
+            raise InputError(f"corpus.phrase_threshold={value} does not suit {self.phrase_score}. Give one {due}.")
 
     @staticmethod
     def _check_plugin(name: str) -> None:

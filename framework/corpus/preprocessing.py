@@ -8,12 +8,12 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from wordlab.corpus import blocks, tokenizers
+from wordlab.corpus import blocks, phrases, tokenizers
+from wordlab.corpus.phrases import Pairs
 from wordlab.errors import InputError
-from wordlab.kernels.text import Lexicon, stream_of, tokens_of
+from wordlab.kernels.text import Lexicon, tokens_of
 
 Text = str | Iterable[str]  # raw, or a list of tokens
-Pairs = list[tuple[str, str]]
 _DICTIONARY, _PHRASES = "text/dictionary", "text/phrases-{}"
 
 
@@ -57,6 +57,9 @@ class Preprocessing:
             offsets.append(line_ends + total)
             total += numbers.size
         numbered = Numbered(np.concatenate(ids), np.concatenate(offsets), tokens_of(lexicon.drain()[0]))
+        for pairs in self.phrases:
+            join, words = phrases.joiner(numbered.words, pairs)
+            numbered = Numbered(*join(numbered.ids, numbered.offsets), words)
         return numbered
 
     def _token_lists(self, texts: Iterable[Text]) -> Iterator[Iterable[str]]:
@@ -70,7 +73,7 @@ class Preprocessing:
         """The dictionary and the phrases, as arrays of bytes for `Trained.weights`."""
         parts = {_DICTIONARY: self.dictionary.encode()} if self.dictionary else {}
         for number, pairs in enumerate(self.phrases, 1):
-            parts[_PHRASES.format(number)] = stream_of(token for pair in pairs for token in pair)
+            parts[_PHRASES.format(number)] = phrases.to_bytes(pairs)
         return {name: np.frombuffer(content, np.uint8) for name, content in parts.items()}
 
     @classmethod
@@ -81,8 +84,8 @@ class Preprocessing:
             if not isinstance(tokenizer := corpus.get("tokenizer"), str | None):
                 raise TypeError(f"its name is {reprlib.repr(tokenizer)}")
             streams = (weights[_PHRASES.format(number + 1)].tobytes() for number in range(corpus.get("phrases", 0)))
-            phrases = tuple(list(zip(each[::2], each[1::2], strict=True)) for each in map(tokens_of, streams))
-            return cls(tokenizer, weights[_DICTIONARY].tobytes().decode() if _DICTIONARY in weights else "", phrases)
+            dictionary = weights[_DICTIONARY].tobytes().decode() if _DICTIONARY in weights else ""
+            return cls(tokenizer, dictionary, tuple(map(phrases.from_bytes, streams)))
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise InputError(f"The model's tokenizer or phrases are damaged ({error}). Get a new copy.") from error
 

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import reprlib
 from collections import deque
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from wordlab.errors import InputError, did_you_mean
 
 #: Names that mark the text column when the user gives none.
 TEXT_NAMES = ("text", "review", "content", "document", "sentence", "body", "comment", "文本", "内容", "评论")
+_PREAMBLE = re.compile(r"[,;\s]*|sep=.\s*")  # an empty row, or the hint that Excel reads
 _LONGEST_CELL = 2**31 - 1
 
 Row = tuple[int, list[str]]  # the line on which it starts, and its cells
@@ -29,7 +31,7 @@ def delimited(lines: Iterator[str], name: str, wanted: Columns, usual: str) -> I
     """Each row's line number and cells. The delimiter is `usual`, unless another splits the first row better."""
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     numbered = enumerate(lines, 1)
-    start, first = next(((n, line) for n, line in numbered if line.strip(",; \t\n")), (0, ""))
+    start, first = next(((n, line) for n, line in numbered if not _PREAMBLE.fullmatch(line)), (0, ""))
     if not first:
         return
     delimiter = max(usual + ",;\t", key=lambda each: len(next(csv.reader([first], delimiter=each))))

@@ -65,6 +65,9 @@ class Lexicon:
         if not self._c:
             raise MemoryError
 
+    def __len__(self) -> int:
+        return self._c.size
+
     def add(self, stream: bytes, weights: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Counts each token once, or by its weight.
 

@@ -2,9 +2,12 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from wordlab import cache
+from wordlab.cli import main
+from wordlab.errors import InputError
 
 
 @pytest.fixture(autouse=True)
@@ -79,3 +82,41 @@ def test_an_unusable_root_is_explained(root):
     root.write_text("a file")
     with pytest.raises(cache.CacheError, match="Set WORDLAB_CACHE"):
         fetch("a")
+
+
+def held(root):
+    return sorted(path.read_text()[0] for path in root.rglob("data"))
+
+
+def test_the_least_recently_used_entries_make_way(root, monkeypatch):
+    monkeypatch.setenv("WORDLAB_CACHE_GB", "0.000035")
+    for when, key in enumerate("abc"):
+        fetch(key * 10_000, key)
+        os.utime(cache.entries()[-1].folder, (when, when))
+    fetch("used again", "a")
+    fetch("d" * 10_000, "d")
+    assert held(root) == ["a", "c", "d"]
+    monkeypatch.setenv("WORDLAB_CACHE_GB", "lots")
+    with pytest.raises(InputError, match="number of gigabytes"):
+        fetch("e")
+
+
+def test_an_entry_in_use_outlasts_the_limit_and_clearing(root, monkeypatch):
+    monkeypatch.setenv("WORDLAB_CACHE_GB", "0")
+    with cache.entry("kind", "a", lambda folder: (folder / "data").write_text("a")) as folder:
+        assert (fetch("b", "b"), held(root)) == ("b", ["a", "b"])
+        array = cache.mapped(folder / "data", np.uint8)
+    assert [len(part) for part in cache.clear()] == [1, 1] and held(root) == ["a"]
+    del array
+    cache.clear()
+    assert held(root) == []
+
+
+def test_the_command_shows_and_clears_only_what_is_ours(root, capsys):
+    fetch("a" * 300_000)
+    for name in f"kind/{'0' * 32}", "scratch/tmp", "scratch/wordlab-draft-killed":
+        (root / name).mkdir()
+        (root / name / "data").write_text("killed" if "killed" in name else "user's")
+    assert main(["cache"]) == 0 and "1 entry, 0.3 MB, of at most 20.0 GB" in capsys.readouterr().out
+    assert main(["cache", "clear", "knid"]) == 1 and "Did you mean 'kind'" in capsys.readouterr().err
+    assert main(["cache", "clear"]) == 0 and held(root) == ["u", "u"]

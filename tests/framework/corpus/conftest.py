@@ -1,6 +1,6 @@
 import pytest
 
-from wordlab.corpus import blocks, files
+from wordlab.corpus import blocks, files, phrases
 
 
 @pytest.fixture(autouse=True)
@@ -17,6 +17,7 @@ def tiny_blocks(monkeypatch):
     monkeypatch.setattr(files, "PIECE_BYTES", 37)
     monkeypatch.setattr(blocks, "BLOCK_BYTES", 100)
     monkeypatch.setattr(blocks, "_RUN_TOKENS", 5)
+    monkeypatch.setattr(phrases, "_CHUNK_IDS", 23)
 
 
 @pytest.fixture

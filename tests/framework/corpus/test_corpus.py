@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 
 from wordlab.corpus import Corpus, CorpusOptions, blocks, files
-from wordlab.corpus.options import TOKENIZERS
 from wordlab.corpus.tokenizers import tokenize
 from wordlab.errors import InputError
 
@@ -40,7 +39,7 @@ def test_the_fingerprint_tells_words_order_and_lines_apart():
     assert len({Corpus.build(map(str.split, text), min_count=1).fingerprint for text in texts}) == len(texts)
 
 
-@pytest.mark.parametrize("tokenizer", TOKENIZERS)
+@pytest.mark.parametrize("tokenizer", ["whitespace", "words", "characters"])
 @pytest.mark.parametrize("threads", [1, 3])
 def test_random_text_is_read_as_each_line_tokenizes(tokenizer, threads, tiny_blocks, saved, lines_of):
     parts = [*"abAé'_.\u0301\xad中😀 \t\x1c\x85\u3000\u2028\n\r", "\r\n", "longer_than_inline", " x "]
@@ -136,3 +135,24 @@ def test_a_path_wins_over_the_dataset_and_its_tokenizer(saved):
     corpus = Corpus.from_options(CorpusOptions(path=saved("Hello, World"), dataset="demo", min_count=1))
     assert corpus.words == ["Hello,", "World"]
     assert (corpus.options.dataset, corpus.options.tokenizer) == (None, "whitespace")
+
+
+def test_a_given_vocabulary_renumbers_the_same_text(lines_of):
+    corpus = Corpus.build(LINES, min_count=2)
+    other = corpus.with_vocabulary(["old", "d", "a"], [9, 8, 7])
+    assert lines_of(other) == lines_of(corpus) == LINES
+    assert (other.words, other.counts.tolist()) == (["old", "d", "a"], [9, 8, 7])
+    assert (other.all_words[3:], other.all_counts.tolist()) == (["b", "c"], [0, 1, 3, 2, 1])
+    assert other.fingerprint not in (corpus.fingerprint, corpus.with_vocabulary(other.words, [9, 8, 6]).fingerprint)
+    with pytest.raises(InputError, match="2 words, 1 of them distinct"):
+        corpus.with_vocabulary(["a", "a"], [1, 1])
+
+
+def test_the_limits_are_exact(monkeypatch):
+    assert Corpus.build([["a", "x" * blocks.LONGEST_TOKEN]], min_count=1).ids.size == 2
+    with pytest.raises(InputError, match="token of more than 1,048,576 bytes"):
+        Corpus.build([["a", "x" * (blocks.LONGEST_TOKEN + 1)]], min_count=1)
+    monkeypatch.setattr("wordlab.corpus.encoded.MOST_WORDS", 4)
+    assert len(Corpus.build(LINES, min_count=1).words) == 4
+    with pytest.raises(InputError, match="more than 4 distinct tokens"):
+        Corpus.build([*LINES, ["e"]])

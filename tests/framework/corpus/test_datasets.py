@@ -48,3 +48,9 @@ def test_a_bad_download_is_explained_and_not_kept(mirror):
         Corpus.build(dataset="text8")
     mirror.write_bytes(good)
     assert Corpus.build(dataset="text8").ids.size == 15
+
+
+def test_the_labelled_reviews_are_those_of_imdb():
+    reviews = datasets.demo_documents()
+    assert reviews.labels == ["negative"] * 12_500 + ["positive"] * 12_500
+    assert next(datasets.imdb()).decode() == reviews.texts[0] + "\n" and "<br />" not in reviews.texts[0]

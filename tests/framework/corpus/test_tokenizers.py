@@ -1,5 +1,7 @@
 import pytest
 
+import wordlab
+from wordlab import registry
 from wordlab.corpus import Corpus
 from wordlab.corpus.tokenizers import tokenize
 from wordlab.errors import InputError
@@ -53,3 +55,55 @@ def test_unsegmented_text_is_refused(text, tokenizer, saved):
 )
 def test_long_words_and_quotations_are_accepted(text, saved):
     assert Corpus.build(saved(text), min_count=1).words == text.split()
+
+
+def test_jieba_is_quiet_and_its_dictionary_travels_with_the_model(saved, tmp_path, monkeypatch, capfd, lines_of):
+    pytest.importorskip("jieba")
+    (shared := tmp_path / "shared").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(shared))
+    path = saved("我爱北京天安门\u3000 OK\n\n词向量实验室\n")
+    dictionary = saved("\ufeff词向量实验室\t5 n\r\n\r\n北京 0\r\n", "words.txt")
+    corpus = Corpus.build(path, tokenizer="jieba", dictionary=dictionary, min_count=1)
+    assert lines_of(corpus) == [["我", "爱", "北", "京", "天安门", "OK"], [], ["词向量实验室"]]
+    wordlab.train(corpus, epochs=1, threads=1).save(tmp_path / "model")
+    dictionary.write_text("")
+    assert wordlab.load(tmp_path / "model").tokenize(["爱词向量实验室"]) == [["爱", "词向量实验室"]]
+    assert "北京" in Corpus.build(path, tokenizer="jieba", dictionary=dictionary, min_count=1).words
+    assert capfd.readouterr() == ("", "") and not list(shared.iterdir())
+
+
+def test_a_dictionary_that_cannot_be_used_is_explained(saved):
+    path, old = saved("a b"), saved("a\n北京".encode("gb18030"), "old.txt")
+    for tokenizer, dictionary, message in (
+        ("words", path, "is for jieba"),
+        ("jieba", path.with_name("none"), "Cannot read the dictionary"),
+        ("jieba", old, "line 2, is not UTF-8"),
+    ):
+        with pytest.raises(InputError, match=message):
+            Corpus.build(path, tokenizer=tokenizer, dictionary=dictionary)
+
+
+@pytest.fixture
+def installed(tmp_path_factory, monkeypatch):
+    """Installs a tokenizer that splits at commas, and one that returns no list."""
+    site = tmp_path_factory.mktemp("site")
+    (info := site / "own-1.0.dist-info").mkdir()
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: own\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text(
+        "[wordlab.tokenizers]\ncommas = own_commas:split\nupper = builtins:str.upper"
+    )
+    (site / "own_commas.py").write_text("def split(text):\n    yield from text.split(',')\n")
+    monkeypatch.syspath_prepend(site)
+    registry._entry_points.cache_clear()
+    yield
+    registry._entry_points.cache_clear()
+
+
+def test_a_plugins_tokenizer_is_used_in_training_and_inference(installed, saved, tiny_blocks, lines_of, cache_folder):
+    path = saved("new york,北京\r\n\r\nnew york,\n" * 9)
+    corpus = Corpus.build(path, tokenizer="commas")
+    assert lines_of(corpus) == [["new york", "北京"], [], ["new york"]] * 9
+    assert wordlab.train(corpus, epochs=1, threads=1).tokenize(["a\nb,c"]) == [["a b", "c"]]
+    assert not list(cache_folder.rglob("ids"))  # an edit of the plugin must show at once
+    with pytest.raises(registry.PluginError, match=r"'upper' failed on .*list of strings"):
+        Corpus.build(path, tokenizer="upper")
