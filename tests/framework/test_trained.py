@@ -35,7 +35,7 @@ def corpus():
 
 
 def test_raw_text_and_tokens_are_encoded_as_in_training_also_after_loading(corpus, tmp_path):
-    wordlab.train(corpus, SkipGram(dim=4), "hierarchical_softmax", epochs=1, threads=1, output=tmp_path)
+    wordlab.train(corpus, SkipGram(dim=4), "hierarchical_softmax", epochs=1, subsample=0, output=tmp_path)
     trained = wordlab.load(tmp_path)
     texts = ["NEW\nYork? Cats!", [], ("new", "york", "Cats"), "new", "york"]
     assert trained.tokenize(iter(texts)) == [["new_york", "cats"], [], ["new_york", "Cats"], ["new"], ["york"]]

@@ -62,13 +62,14 @@ def test_jieba_is_quiet_and_its_dictionary_travels_with_the_model(saved, tmp_pat
     (shared := tmp_path / "shared").mkdir()
     monkeypatch.setattr("tempfile.tempdir", str(shared))
     path = saved("我爱北京天安门\u3000 OK\n\n词向量实验室\n")
-    dictionary = saved("\ufeff词向量实验室\t5 n\r\n\r\n北京 0\r\n", "words.txt")
+    dictionary = saved("\ufeff词向量实验室\t5 n\r\n\r\n世界 0\r\n", "words.txt")
     corpus = Corpus.build(path, tokenizer="jieba", dictionary=dictionary, min_count=1)
-    assert lines_of(corpus) == [["我", "爱", "北", "京", "天安门", "OK"], [], ["词向量实验室"]]
-    wordlab.train(corpus, epochs=1, threads=1).save(tmp_path / "model")
+    assert lines_of(corpus) == [["我", "爱", "北京", "天安门", "OK"], [], ["词向量实验室"]]
+    wordlab.train(corpus, "one_hot").save(tmp_path / "model")
+    assert "世界" not in corpus.preprocessing.number(["你好，世界"]).words
     dictionary.write_text("")
     assert wordlab.load(tmp_path / "model").tokenize(["爱词向量实验室"]) == [["爱", "词向量实验室"]]
-    assert "北京" in Corpus.build(path, tokenizer="jieba", dictionary=dictionary, min_count=1).words
+    assert "实验室" in Corpus.build(path, tokenizer="jieba", dictionary=dictionary, min_count=1).words
     assert capfd.readouterr() == ("", "") and not list(shared.iterdir())
 
 
@@ -103,7 +104,7 @@ def test_a_plugins_tokenizer_is_used_in_training_and_inference(installed, saved,
     path = saved("new york,北京\r\n\r\nnew york,\n" * 9)
     corpus = Corpus.build(path, tokenizer="commas")
     assert lines_of(corpus) == [["new york", "北京"], [], ["new york"]] * 9
-    assert wordlab.train(corpus, epochs=1, threads=1).tokenize(["a\nb,c"]) == [["a b", "c"]]
+    assert wordlab.train(corpus, "one_hot").tokenize(["a\nb,c"]) == [["a b", "c"]]
     assert not list(cache_folder.rglob("ids"))  # an edit of the plugin must show at once
     with pytest.raises(registry.PluginError, match=r"'upper' failed on .*list of strings"):
         Corpus.build(path, tokenizer="upper")
