@@ -34,6 +34,8 @@ class Model(Options, ABC):
     default_objective: ClassVar[str | None] = None
     #: The model's own values for the `train` options that the user leaves unset.
     train_defaults: ClassVar[dict[str, Any]] = {}
+    #: Whether `fit` goes on from `job.start`.
+    continues: ClassVar[bool] = False
 
     def check(self, objective: Objective | None) -> None:
         """Raises PairingError, before any work, if the model cannot train with `objective`."""

@@ -11,6 +11,14 @@ def sentences(lines=600, length=12, seed=0):
     return [[f"t{line % TOPICS}w{word}" for word in row] for line, row in enumerate(picks)]
 
 
+def documents(lines=160, length=60, seed=0):
+    """Like `sentences`, but most words are fillers (topic 9), so a window alone seldom tells the topic."""
+    rng = np.random.default_rng(seed)
+    return [
+        [w if rng.random() < 0.35 else f"t9w{rng.integers(5)}" for w in line] for line in sentences(lines, length, seed)
+    ]
+
+
 def neighbour_purity(matrix, labels):
     """The share of rows whose nearest other row has the same label. Chance is about 1 / TOPICS."""
     units = matrix / np.linalg.norm(matrix, axis=1, keepdims=True).clip(1e-20)

@@ -24,7 +24,6 @@ typedef struct {
     int32_t tasks; /* a sum of wl_task */
     int32_t window, dynamic_window, preceding_only;
     int32_t document_in_window;    /* the line's document row joins the rows of each window */
-    int32_t document_words;        /* words that one hidden row predicts under WL_DOCUMENT_TO_WORDS */
     int32_t average;               /* divide the sum of the input rows by their number */
     int32_t divide_gradient;       /* divide their gradient too */
     int32_t slots;                 /* above 1, the input rows are concatenated, and row `vocabulary` fills gaps */
@@ -35,6 +34,7 @@ typedef struct {
     /* The weights. Rows are `stride` floats apart (slots * stride in `outputs`), and zero beyond `dim`. */
     int32_t dim, stride;
     float *inputs, *documents, *outputs;
+    float *positions; /* (2 * window) rows that scale a window's rows, left to right, or NULL */
     uint64_t input_rows;
     const uint8_t *frozen_inputs; /* (input_rows) flags, or NULL */
     int32_t frozen_outputs;
@@ -52,11 +52,13 @@ typedef struct {
 
     /* The schedule. */
     int32_t step_rows;      /* hidden rows that are scored before any is updated */
+    int32_t row_words;      /* the most words that one hidden row predicts */
     int32_t noise_sharing;  /* examples of one hidden row that share a set of negatives */
     int32_t noise_lifetime; /* hidden rows that a noise word serves before it is replaced */
     int32_t noise_pool;     /* noise words that are in use at a time, beyond one row's */
     int32_t private_rows;   /* leading output rows of which each thread trains a copy */
     int32_t merge_steps;    /* steps between merges of the first such row */
+    float position_rate;    /* the position weights' rate, relative to the others' */
     float merge_share;      /* how much of a copy's change is merged */
 
     int32_t stop; /* any thread may set this */
@@ -76,7 +78,7 @@ typedef struct {
     uint64_t seed;
     float *hidden, *change; /* (rows, slots * stride): H, and what to add to it */
     int32_t *input_starts, *word_starts, *cell_starts;
-    float **inputs;
+    float **inputs, **scales; /* `scales` has each input's row of `positions` */
     uint32_t *words;         /* one for each example */
     uint32_t *cell_ids;      /* one for each target row */
     float *positive, *total; /* the cells' weights; see logistic.h */

@@ -45,24 +45,40 @@ INLINE void prefetch_inputs(const wl_worker *w, const uint32_t *token) {
         prefetch_row(p->inputs + (int64_t)p->subword_rows[i] * p->stride, floats);
 }
 
-/* Adds the hidden rows of the token at `centre`. */
-INLINE void add_examples(wl_worker *w, int centre) {
+INLINE int add_window_rows(wl_worker *w, int at, int centre, int from, int to) {
+    const wl_plan *p = w->plan;
+    for (int i = from; i < to - 1; i++) {
+        int start = at;
+        at = add_word_rows(w, at, w->tokens[i + (i >= centre)]);
+        if (p->positions)
+            while (start < at) w->step.scales[start++] = p->positions + (int64_t)(i - centre + p->window) * p->stride;
+    }
+    return at;
+}
+
+/* Adds the hidden rows of the token at `centre`. Returns 0 if words of its window are left for another call. */
+INLINE int add_examples(wl_worker *w, int centre) {
     const wl_plan *p = w->plan;
     wl_step *s = &w->step;
     const uint32_t *tokens = w->tokens;
     const place here = w->places[centre];
 
-    /* A dynamic window takes each reach in turn from a random start. Each token's reach is uniform, as when
-     * it is drawn, but the lengths of the loops that follow become predictable. */
-    int reach = w->reach = !p->dynamic_window ? p->window : w->reach == p->window ? 1 : w->reach + 1;
-    int ahead = p->preceding_only ? 0 : reach;
+    if (!w->taken) {
+        /* A dynamic window takes each reach in turn from a random start. Each token's reach is uniform, as when
+         * it is drawn, but the lengths of the loops that follow become predictable. */
+        w->reach = !p->dynamic_window ? p->window : w->reach == p->window ? 1 : w->reach + 1;
+        prefetch_targets(w, tokens + centre + (p->tasks & WL_WORD_TO_WINDOW ? p->window : 0));
+        if (p->tasks & WL_WORD_TO_WINDOW) prefetch_inputs(w, tokens + centre);
+    }
+    int reach = w->reach, ahead = p->preceding_only ? 0 : reach;
     int from = MAX(centre - reach, here.line_start), to = MIN(centre + ahead + 1, here.line_stop);
 
-    prefetch_targets(w, tokens + centre + (p->tasks & WL_WORD_TO_WINDOW ? p->window : 0));
     if (p->tasks & WL_WORD_TO_WINDOW) {
-        prefetch_inputs(w, tokens + centre);
-        int words = add_words(w, add_words(w, s->word_starts[s->rows], from, centre), centre + 1, to);
+        /* The window's words are numbered as if the centre were not there. */
+        int start = from + w->taken, stop = MIN(start + p->row_words, to - 1), gap = MIN(MAX(centre, start), stop);
+        int words = add_words(w, add_words(w, s->word_starts[s->rows], start, gap), gap + 1, stop + 1);
         end_row(w, add_word_rows(w, s->input_starts[s->rows], tokens[centre]), words);
+        if ((w->taken = stop < to - 1 ? stop - from : 0)) return 0;
     }
     if (p->tasks & WL_WINDOW_TO_WORD) {
         prefetch_inputs(w, tokens + centre + p->window);
@@ -72,13 +88,14 @@ INLINE void add_examples(wl_worker *w, int centre) {
             for (int i = centre - reach; i <= centre + ahead; i++)
                 if (i != centre) inputs = add_word_rows(w, inputs, i >= from && i < to ? tokens[i] : p->vocabulary);
         } else {
-            for (int i = from; i < to - 1; i++) inputs = add_word_rows(w, inputs, tokens[i + (i >= centre)]);
+            inputs = add_window_rows(w, inputs, centre, from, to);
         }
         end_row(w, inputs, add_words(w, s->word_starts[s->rows], centre, centre + 1));
     }
-    if (p->tasks & WL_DOCUMENT_TO_WORDS && (centre - MAX(here.line_start, w->first)) % p->document_words == 0) {
-        int stop = MIN(centre + p->document_words, MIN(here.line_stop, w->last));
+    if (p->tasks & WL_DOCUMENT_TO_WORDS && (centre - MAX(here.line_start, w->first)) % p->row_words == 0) {
+        int stop = MIN(centre + p->row_words, MIN(here.line_stop, w->last));
         end_row(w, add_document_row(w, s->input_starts[s->rows], here.line),
                 add_words(w, s->word_starts[s->rows], centre, stop));
     }
+    return 1;
 }

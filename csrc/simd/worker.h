@@ -11,6 +11,7 @@ enum {
     NOISE_AHEAD = 4,     /* the same for noise words */
     NOISE_BATCH = 256,   /* noise words drawn at a time */
     NOISE_FRACTION = 16, /* bits of `noise_at` below the point */
+    POSITION_PERIOD = 16, /* steps between updates of the position weights, which all threads read */
     CACHED_ROWS = 256,   /* leading output rows that are used too often to need a prefetch */
 };
 
@@ -30,7 +31,8 @@ struct wl_worker {
     uint32_t *tokens; /* the span's kept tokens, between those that its windows reach on each side */
     place *places;
     int at, first, last; /* the next centre, and the span's own tokens */
-    int reach;           /* of the last window */
+    int reach, taken;    /* of its window, and how many of those words earlier hidden rows have predicted */
+    int span_steps;
     float lr_start, lr_slope;
 
     uint32_t *noise; /* a queue; the pool starts at noise_at */
@@ -51,7 +53,7 @@ struct wl_worker {
 /* Points the worker's arrays into `memory`, and returns the bytes that they take. */
 static size_t lay_out(wl_worker *w, uintptr_t memory) {
     const wl_plan *p = w->plan;
-    size_t rows = p->step_rows + 2, words = MAX(2 * p->window, p->document_words) + 1;
+    size_t rows = p->step_rows + 2, words = p->row_words + 1;
     size_t examples = rows * words, inputs = rows * (2 * (size_t)p->window * p->most_subwords + 2);
     size_t cells = p->targets ? examples * ((size_t)p->most_own + p->negatives) : 0;
     size_t tokens = p->longest_span + 2 * p->window + LOOKAHEAD, copies = (size_t)p->private_rows * w->width;
@@ -59,7 +61,7 @@ static size_t lay_out(wl_worker *w, uintptr_t memory) {
 #define TAKE(array, count) array = (void *)(memory + used), used += (((count) + SLACK) * sizeof *array + 63) / 64 * 64
     TAKE(w->step.hidden, rows * w->width), TAKE(w->step.change, rows * w->width);
     TAKE(w->step.input_starts, rows), TAKE(w->step.word_starts, rows), TAKE(w->step.cell_starts, rows);
-    TAKE(w->step.inputs, inputs), TAKE(w->writable, inputs), TAKE(w->step.words, examples);
+    TAKE(w->step.inputs, inputs), TAKE(w->step.scales, inputs), TAKE(w->writable, inputs), TAKE(w->step.words, examples);
     TAKE(w->step.cell_ids, cells), TAKE(w->step.positive, cells), TAKE(w->step.total, cells);
     TAKE(w->targets, cells), TAKE(w->scores, cells), TAKE(w->gradient, cells);
     TAKE(w->own_start, examples), TAKE(w->own_stop, examples), TAKE(w->noise_start, examples);

@@ -143,6 +143,11 @@ def _weight_fields(weights: Weights, layout: Layout, text: Text, targets: Target
             raise InputError("This layout needs a table of document rows.")
         shape = (len(text.offsets) - 1, inputs.stride)
         fields["documents"] = pointer(weights.documents.padded, np.float32, shape, writable=True)
+    if layout.position_weights:
+        if weights.positions is None or layout.word_to_window or layout.documents or layout.slots > 1:
+            raise InputError("Position weights need their table, and a window that is summed or averaged on its own.")
+        shape = (2 * layout.window, inputs.stride)
+        fields["positions"] = pointer(weights.positions.padded, np.float32, shape, writable=True)
     if weights.frozen_inputs is not None:
         fields["frozen_inputs"] = pointer(weights.frozen_inputs.astype(np.uint8), np.uint8, (len(inputs),))
     if weights.subwords:
@@ -191,11 +196,11 @@ def _loss_fields(loss: CLoss | Callable[[Step], float] | None) -> dict[str, Any]
 
 
 def _check_pace(fields: dict[str, Any], output_rows: int) -> None:
-    counts = ("longest_span", "step_rows", "noise_sharing", "noise_lifetime", "document_words", "merge_steps")
+    counts = ("longest_span", "step_rows", "noise_sharing", "noise_lifetime", "row_words", "merge_steps")
     if not all(1 <= fields[name] <= 2**24 for name in counts) or not 0 <= fields["private_rows"] <= output_rows:
         raise InputError("The engine's pace is out of range.")
     if not 0 <= fields["noise_pool"] <= 2**24:
         raise InputError("The engine's pool of noise words is out of range.")
     each = max(fields["most_own"] + fields["negatives"], fields["most_subwords"])
-    if (fields["step_rows"] + 2) * (max(2 * fields["window"], fields["document_words"]) + 1) * each > _MOST_CELLS:
+    if (fields["step_rows"] + 2) * (max(2 * fields["window"], fields["row_words"]) + 1) * each > _MOST_CELLS:
         raise InputError("One step would score too many rows. Lower the window or the number of target rows.")

@@ -1,6 +1,6 @@
 """What the engine is told before a run: the text, the model's layout, the weights and the objective's rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -59,11 +59,21 @@ class Layout:
     dynamic_window: bool = True
     preceding_only: bool = False
     combine: str = "mean"  # or "sum", or "concatenate", which takes an extra input row to fill gaps
+    position_weights: bool = False  # each place in the window has a row that scales its word's
     exact_gradient: bool = False  # a mean's gradient is divided among its rows; otherwise each gets it whole
 
     @property
     def documents(self) -> bool:
         return self.document_to_words or self.document_in_window
+
+    @property
+    def trains_words(self) -> bool:
+        """Whether words' input rows take part."""
+        return self.word_to_window or self.window_to_word
+
+    def for_inference(self) -> "Layout":
+        """Without the examples that no document takes part in."""
+        return replace(self, word_to_window=False, window_to_word=self.document_in_window)
 
     @property
     def reach(self) -> int:
@@ -109,16 +119,23 @@ class Table:
     """
 
     def __init__(self, rows: int, dim: int, slots: int = 1) -> None:
-        self.dim, self.stride = dim, -(-dim // 16) * 16
+        self.dim, self.stride = dim, self.stride_of(dim)
         size = rows * slots * self.stride
         memory = np.zeros(size + 16, np.float32)
         skip = -memory.ctypes.data % 64 // 4
         self.padded = memory[skip : skip + size].reshape(rows, slots * self.stride)
-        shape = (rows, self.stride) if slots == 1 else (rows, slots, self.stride)
-        self.values = self.padded.reshape(shape)[..., :dim]
+        self.values = self.padded.reshape(self.shape_of(rows, self.stride, slots))[..., :dim]
 
     def __len__(self) -> int:
         return len(self.padded)
+
+    @staticmethod
+    def stride_of(dim: int) -> int:
+        return -(-dim // 16) * 16
+
+    @staticmethod
+    def shape_of(rows: int, dim: int, slots: int) -> tuple[int, ...]:
+        return (rows, dim) if slots == 1 else (rows, slots, dim)
 
     @classmethod
     def of(cls, values: np.ndarray) -> "Table":
@@ -138,6 +155,7 @@ class Weights:
     subwords: RowLists | None = None  # each word's input rows; by default word w has the one row w
     frozen_inputs: np.ndarray | None = None  # bool, for each input row
     frozen_outputs: bool = False
+    positions: Table | None = None  # (2 * window) rows
 
 
 @dataclass(frozen=True)
@@ -149,9 +167,10 @@ class Pace:
     noise_sharing: int = 1
     noise_lifetime: int = 1
     noise_pool: int = 0
-    document_words: int = 1
+    row_words: int = 1
     private_rows: int = 0
     merge_steps: int = 1
+    position_rate: float = 1.0
     merge_share: float = 1.0
 
 

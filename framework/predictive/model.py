@@ -4,16 +4,14 @@ from abc import abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-import numpy as np
-
 from wordlab.contracts import Model, Objective
-from wordlab.errors import PairingError
-from wordlab.kernels.plan import MAX_DIM, MAX_WINDOW, Layout, Table, Weights
+from wordlab.errors import InputError, PairingError
+from wordlab.kernels.plan import MAX_DIM, MAX_WINDOW, Layout
 from wordlab.options import option
+from wordlab.predictive.fitting import Fit
 from wordlab.predictive.objective import PredictiveObjective
-from wordlab.predictive.trainer import train_weights
-from wordlab.training.epochs import diverged
 from wordlab.training.job import Job, Learned
+from wordlab.vectors.subwords import Ngrams
 
 
 @dataclass
@@ -23,57 +21,59 @@ class PredictiveModel(Model):
     objective_family: ClassVar[type[Objective]] = PredictiveObjective
     default_objective: ClassVar[str] = "negative_sampling"
     train_defaults: ClassVar[dict[str, Any]] = {"epochs": 5, "lr": 0.025, "subsample": 1e-3}
+    continues: ClassVar[bool] = True
 
     dim: int = option(100, "length of each vector", at_least=1, at_most=MAX_DIM)
     window: int = option(5, "most context words on each side", at_least=1, at_most=MAX_WINDOW)
     dynamic_window: bool = option(True, "give each word a reach from 1 to window, so that near words count more")
-    vectors: str = option("input", "which weights become the word vectors", choices=("input", "output", "sum", "mean"))
-    center: bool = option(False, "subtract the mean word vector")
+    vectors: str = option(
+        "auto", "which weights become the word vectors", choices=("auto", "input", "output", "sum", "mean")
+    )
+    center: bool | None = option(None, "subtract the mean word vector; default: if vectors=auto chooses a sum")
+    tied: bool = option(False, "one vector a word, as both input and output")
 
     @abstractmethod
     def layout(self) -> Layout:
         """Which rows make a hidden row, and which words it predicts."""
 
+    def ngrams(self) -> Ngrams | None:
+        """The character n-grams that words are made of, if they are."""
+        return None
+
     def check(self, objective: Objective | None) -> None:
         super().check(objective)
-        assert isinstance(objective, PredictiveObjective)
-        if self.vectors != "input" and not objective.rows_are_words:
+        needs_outputs = "tied=true" if self.tied else f"vectors={self.vectors}"
+        if (self.tied or self.vectors not in ("auto", "input")) and not self.has_output_vectors(objective):
+            why = "are concatenated" if self.layout().slots > 1 else f"of {type(objective).__name__} are not words"
+            raise PairingError(f"model.{needs_outputs} has no meaning here: the output rows {why}. Leave it unset.")
+        if not self.layout().trains_words and (self.tied or self.vectors not in ("auto", "output")):
             raise PairingError(
-                f"model.vectors={self.vectors} has no meaning under {type(objective).__name__}, "
-                "whose output rows are not words. Use model.vectors=input."
+                f"model.{needs_outputs} has no meaning here: {type(self).__name__} trains no input vectors for words "
+                "with these settings. Leave it unset."
             )
+        if self.ngrams() and (self.tied or self.vectors == "output"):
+            raise PairingError(f"model.{needs_outputs} does not go with subwords, which are inputs. Leave one unset.")
+
+    def has_output_vectors(self, objective: Objective | None) -> bool:
+        return isinstance(objective, PredictiveObjective) and objective.rows_are_words and self.layout().slots == 1
 
     def fit(self, job: Job) -> Learned:
-        assert isinstance(job.objective, PredictiveObjective)
-        layout, targets = self.layout(), job.objective.targets(job.corpus.counts)
-        rng = np.random.default_rng([job.settings.seed, 0])
-        weights = Weights(random_table(len(job.corpus.words), self.dim, rng), Table(targets.rows, self.dim))
-
-        def learned(copy: bool = True) -> Learned:
-            arrays = {"inputs": weights.inputs.values, "outputs": weights.outputs.values}
-            if not all(np.isfinite(array.sum()) for array in arrays.values()):
-                raise diverged(job, "some weights are no longer finite")
-            words = self.word_vectors(arrays["inputs"], arrays["outputs"])
-            return Learned(words, {name: array.copy() if copy else array for name, array in arrays.items()})
-
-        train_weights(job, layout, weights, targets, learned)
-        return learned(copy=False)
-
-    def word_vectors(self, inputs: np.ndarray, outputs: np.ndarray) -> np.ndarray:
-        vectors = (outputs[: len(inputs)] if self.vectors == "output" else inputs).copy()
-        if self.vectors in ("sum", "mean"):
-            vectors += outputs[: len(inputs)]
-        if self.vectors == "mean":
-            vectors /= 2
-        if self.center:
-            vectors -= vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
-        return vectors
+        return Fit(self, job).run()
 
 
-def random_table(rows: int, dim: int, rng: np.random.Generator) -> Table:
-    """Uniform in [-1/dim, 1/dim), as gensim starts its input vectors."""
-    table = Table(rows, dim)
-    for start in range(0, rows, 4096):  # in blocks, so that no second table is needed
-        block = table.values[start : start + 4096]
-        block[:] = (rng.random(block.shape, np.float32) - 0.5) * np.float32(2 / dim)
-    return table
+@dataclass
+class WordModel(PredictiveModel):
+    """A predictive model of words alone, which can make them of character n-grams."""
+
+    subwords: bool = option(False, "add hashed character n-grams, which give unseen words a vector")
+    min_n: int = option(3, "characters in the shortest n-gram", at_least=1, at_most=32)
+    max_n: int = option(6, "characters in the longest", at_least=1, at_most=32)
+    buckets: int = option(2_000_000, "hash values; only those in use take memory", at_least=1, at_most=2**31 - 1)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.min_n > self.max_n:
+            raise InputError(f"model.min_n={self.min_n} is above model.max_n={self.max_n}. Change one of them.")
+
+    def ngrams(self) -> Ngrams | None:
+        return Ngrams(self.min_n, self.max_n, self.buckets) if self.subwords else None

@@ -36,6 +36,8 @@ class PredictiveObjective(Objective):
 
     #: Whether output row w belongs to word w, so that output vectors are word vectors.
     rows_are_words: ClassVar[bool] = True
+    #: Whether `learn` scores the whole output table. Such a run gets smaller batches, and announces its cost.
+    scores_every_row: ClassVar[bool] = False
 
     def targets(self, counts: np.ndarray) -> Targets:
         """The output table and each word's rows in it, given the words' counts in falling order."""

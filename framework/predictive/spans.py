@@ -5,12 +5,14 @@ import numpy as np
 from wordlab.kernels.plan import SPAN
 from wordlab.training.settings import Settings
 
-_SHORTEST_SPAN = 1024
+_USUAL_SPAN = 1024
+_SHORTEST_SPAN = 32
 _MOST_SPANS = 2**17  # so that the list stays small, and a corpus beyond memory is read in long pieces
 
 
-def span_length(tokens: int) -> int:
-    return min(max(_SHORTEST_SPAN, tokens // _MOST_SPANS), 2**20)
+def span_length(tokens: int, affordable: int) -> int:
+    """The length of the spans of a text, of which `affordable` tokens make a task."""
+    return min(max(_SHORTEST_SPAN, min(_USUAL_SPAN, affordable), tokens // _MOST_SPANS), 2**20)
 
 
 def cut(offsets: np.ndarray, length: int, *, by_line: bool) -> np.ndarray:
@@ -48,7 +50,36 @@ def for_epoch(spans: np.ndarray, epoch: int, settings: Settings) -> np.ndarray:
     return spans
 
 
-def batches(spans: np.ndarray, tokens: int) -> list[np.ndarray]:
+def for_inference(spans: np.ndarray, ids: np.ndarray, offsets: np.ndarray, settings: Settings) -> np.ndarray:
+    """Every epoch's passes over some whole lines. A pass's seed and rates depend on its own line alone."""
+    assert settings.epochs is not None
+    first, lengths = spans["start"][0], spans["stop"] - spans["start"]
+    line_start, line_length = offsets[spans["line"]], offsets[spans["line"] + 1] - offsets[spans["line"]]
+    places = np.arange(first, spans["stop"][-1]) - np.repeat(line_start, lengths)
+    tokens = _mix(ids[first : spans["stop"][-1]] + (places.astype(np.uint64) << 32))
+    content = np.add.reduceat(tokens, spans["start"] - first) + np.uint64(settings.seed)
+
+    epochs = np.arange(settings.epochs)
+    passes = np.repeat(spans[:, None], settings.epochs, axis=1)
+    passes["seed"] = _mix(_mix(content)[:, None] + epochs.astype(np.uint64))
+    for end in "start", "stop":
+        done = (spans[end] - line_start) / line_length
+        passes[f"lr_{end}"] = rate(settings, (epochs + done[:, None]) / settings.epochs)
+    # A line's epochs follow each other, so that its rows stay in the cache.
+    order = np.argsort((spans["line"][:, None] * settings.epochs + epochs).ravel(), kind="stable")
+    return passes.ravel()[order]
+
+
+def _mix(values: np.ndarray) -> np.ndarray:
+    """SplitMix64's scrambling of uint64 values."""
+    values = (values ^ (values >> 30)) * 0xBF58476D1CE4E5B9
+    values = (values ^ (values >> 27)) * 0x94D049BB133111EB
+    return values ^ (values >> 31)
+
+
+def batches(spans: np.ndarray, tokens: int, *, whole_lines: bool = False) -> list[np.ndarray]:
     """Consecutive groups of spans with about `tokens` tokens each."""
     group = (np.cumsum(spans["stop"] - spans["start"]) - 1) // tokens
+    if whole_lines:
+        group = group[np.searchsorted(spans["line"], spans["line"])]
     return np.split(spans, np.flatnonzero(np.diff(group)) + 1)

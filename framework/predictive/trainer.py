@@ -1,47 +1,46 @@
-"""Runs the engine over a corpus, on all threads."""
+"""Runs the engine over a corpus, epoch after epoch."""
 
 import math
+import time
 from collections.abc import Callable
+from datetime import timedelta
 
 import numpy as np
 
-from wordlab.kernels.engine import Engine
-from wordlab.kernels.plan import Layout, Targets, Text, Weights
+from wordlab.kernels.plan import Layout, Targets, Weights
 from wordlab.predictive import spans
 from wordlab.predictive.objective import PredictiveObjective
-from wordlab.predictive.pace import choose_pace
-from wordlab.predictive.subsampling import keep_probability
+from wordlab.predictive.runner import Runner
+from wordlab.predictive.weights import named_arrays
 from wordlab.training.epochs import Iteration, Piece, run_epochs
 from wordlab.training.job import Job, Learned
 
 
 def train_weights(job: Job, layout: Layout, weights: Weights, targets: Targets, learned: Callable[[], Learned]) -> None:
     """Trains `weights` in place."""
-    corpus, settings, tokens = job.corpus, job.settings, len(job.corpus.ids)
-    assert isinstance(job.objective, PredictiveObjective) and settings.threads and settings.lr is not None
-    keep = keep_probability(corpus.counts, settings.subsample or 0, settings.subsample_rule)
-    loss = job.objective.engine_loss(targets)
-    length = spans.span_length(tokens)
-    pieces = spans.cut(corpus.offsets, length, by_line=layout.documents)
-    threads = min(settings.threads, len(pieces))
-    kept = corpus.counts * keep
-    pace = choose_pace(
-        layout, weights, targets, kept / kept.sum(),
-        lr=settings.lr, threads=threads, longest_span=length, in_numpy=callable(loss),
-    )  # fmt: skip
-    engine = Engine(Text(corpus.ids, corpus.offsets, keep), layout, weights, targets, loss, pace)
-    # A batch is long enough to hide Python's share, and short enough to keep all threads busy to the end.
-    batch_tokens = max(length, min(tokens // 64, 2**12 if callable(loss) else 2**17))
-
-    def train_batch(batch: np.ndarray) -> Piece:
-        share = int((batch["stop"] - batch["start"]).sum()) / tokens
-        with np.errstate(all="ignore"):  # a diverging NumPy loss is reported once, as an error
-            return Piece(*engine.run(batch), share, float(batch["lr_stop"][-1]))
+    corpus, objective, settings = job.corpus, job.objective, job.settings
+    assert isinstance(objective, PredictiveObjective) and settings.epochs
+    runner = Runner(
+        corpus.ids, corpus.offsets, corpus.counts, layout, weights, objective, targets, settings, shuffled=True
+    )
 
     def batches(epoch: int) -> list[np.ndarray]:
-        return spans.batches(spans.for_epoch(pieces, epoch, settings), batch_tokens)
+        return spans.batches(spans.for_epoch(runner.spans, epoch, settings), runner.batch_tokens)
 
-    sample = train_batch(pieces[np.linspace(0, len(pieces) - 1, 2, dtype=int)])  # their rate is still 0
-    untrained = sample.loss / sample.examples if sample.examples else math.inf
-    state = {"inputs": weights.inputs.padded, "outputs": weights.outputs.padded}
-    run_epochs(job, Iteration(batches, train_batch, state, learned, threads, engine.stop, untrained))
+    def train_batch(batch: np.ndarray) -> Piece:
+        share = int((batch["stop"] - batch["start"]).sum()) / len(corpus.ids)
+        return Piece(*runner.run(batch), share, float(batch["lr_stop"][-1]))
+
+    with runner.limits():
+        started = time.perf_counter()
+        trial = train_batch(runner.spans[[0, len(runner.spans) // 2]])  # their rate is still 0
+        if objective.scores_every_row:
+            seconds = (time.perf_counter() - started) / trial.share * settings.epochs / runner.threads
+            job.monitor.on_note(
+                f"{type(objective).__name__} scores all {targets.rows:,} words at every step, so expect this run to "
+                f"take {timedelta(seconds=math.ceil(seconds))} (h:mm:ss). Its time is in proportion to "
+                "corpus.max_vocab; that of negative_sampling is not."
+            )
+        untrained = trial.loss / trial.examples if trial.examples else math.inf
+        state = named_arrays(weights)
+        run_epochs(job, Iteration(batches, train_batch, state, learned, runner.threads, runner.stop, untrained))

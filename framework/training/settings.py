@@ -23,6 +23,8 @@ class Settings(Options):
     threads: int | None = option(None, "default: every core that the process may use", at_least=1, at_most=MAX_THREADS)
     seed: int = option(1, "seed of every random choice", at_least=0, at_most=2**63 - 1)
     resume: bool = option(False, "go on from the checkpoint in the output folder")
+    start: str | None = option(None, "a saved model to go on from, or a vector file to start from")
+    freeze: bool | str = option(False, "words of `start` to keep as they are, separated by spaces; true is all")
 
     def with_defaults(self, defaults: dict[str, Any]) -> Self:
         """These settings with each unset option filled from a model's `train_defaults`."""

@@ -5,11 +5,11 @@ maximise  sum over t, and over 0 < |j| <= window, of  log p(w[t+j] | w[t])
 
 from dataclasses import dataclass
 
-from wordlab.predictive import Layout, PredictiveModel
+from wordlab.predictive import Layout, WordModel
 
 
 @dataclass
-class SkipGram(PredictiveModel):
+class SkipGram(WordModel):
     """Each word predicts the words around it."""
 
     def layout(self) -> Layout:

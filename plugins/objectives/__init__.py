@@ -2,5 +2,6 @@
 
 from wordlab.plugins.objectives.hierarchical_softmax import HierarchicalSoftmax
 from wordlab.plugins.objectives.negative_sampling import NegativeSampling
+from wordlab.plugins.objectives.softmax import Softmax
 
-__all__ = ["HierarchicalSoftmax", "NegativeSampling"]
+__all__ = ["HierarchicalSoftmax", "NegativeSampling", "Softmax"]

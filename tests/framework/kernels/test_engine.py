@@ -15,7 +15,7 @@ from wordlab.predictive.subsampling import keep_probability
 
 WORDS = 23
 COUNTS = 1000 // np.arange(1, WORDS + 1)
-PACE = Pace(longest_span=64, step_rows=3, noise_sharing=3, noise_lifetime=4, noise_pool=20, document_words=4)
+PACE = Pace(longest_span=64, step_rows=3, noise_sharing=3, noise_lifetime=4, noise_pool=20, row_words=4)
 SKIPGRAM, CBOW = Layout(word_to_window=True, window=3), Layout(window_to_word=True, window=3)
 LAYOUTS = {
     "skipgram": SKIPGRAM,
@@ -83,6 +83,7 @@ def test_twin_descends_the_gradient_of_its_loss(name):
     layout, rng = LAYOUTS[name], np.random.default_rng(0)
     tables = [rng.normal(size=(9, 3)), rng.normal(size=(5, 3 * layout.slots))]
     sources = np.repeat([0, 1], 4), np.array([0, 1, 2, -1, 2, 3, 3, -1])
+    layout = replace(layout, exact_gradient=layout.combine == "mean")
     cells = np.array([0, 0, 1, 1]), np.array([0, 1, 1, 4]), np.array([1, 0, 1, 0]), np.array([1, 2.5, 1, 3])
     moved = [table.copy() for table in tables]
     twin_step(*moved, layout, sources, cells, lr=1e-7)
