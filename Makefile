@@ -4,7 +4,7 @@ INSTALLED := .venv/installed
 # Folders are listed too: their times change when a C file is added or removed.
 KERNELS := $(shell find csrc) $(wildcard framework/kernels/include/*)
 
-.PHONY: demo test lint install clean
+.PHONY: demo test test-cluster lint install clean
 
 demo: $(INSTALLED)
 	$(BIN)/wordlab train run.neighbours="awful horror spielberg paris three"
@@ -12,6 +12,10 @@ demo: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/python -m pytest
+
+# Starts and stops a private SLURM, PostgreSQL and MLflow server. docs/cluster.md lists what it needs.
+test-cluster: $(INSTALLED)
+	$(BIN)/python -m pytest tests/cluster/on_slurm.py
 
 # mypy needs the three source folders under their import names, which a tree of links gives it.
 lint: $(INSTALLED)

@@ -1,25 +1,46 @@
 """Fixtures for the tests that type commands."""
 
+import os
 import random
+import time
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
+import wordlab
 from wordlab import registry
 from wordlab.cli import main
+from wordlab.plugins.models import SkipGram
 from wordlab.tracking.options import TrackingOptions
 from wordlab.tracking.store import connect
 
 SMALL = ("corpus.path=text.txt", "model.dim=8", "train.epochs=2", "train.threads=1")
 BARE = (*SMALL, "evaluator=none", "tracking=none")
+STALLING = (*SMALL, "model=stalling", "train.epochs=4", "train.subsample=0", "evaluator=none")
 ENTRY_POINTS = """
 [wordlab.models]
 toy = outside_plugins:Toy
+stalling = outside_plugins:Stalling
 broken = no_such_module:Model
 [wordlab.evaluators]
 faulty = outside_plugins:Faulty
 """
+
+
+def wait_for(condition, seconds=400):
+    """Returns the first true value of `condition()`."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.1)
+    return value
+
+
+def same_as_uninterrupted(folder, seed=1):
+    """Whether `folder` holds the very vectors that STALLING gives when nothing stops it."""
+    whole = wordlab.train("text.txt", SkipGram(dim=8), epochs=4, subsample=0, threads=1, seed=seed)
+    return wordlab.load(folder).words.vectors.tobytes() == whole.words.vectors.tobytes()
 
 
 @pytest.fixture
@@ -46,13 +67,14 @@ def cli(tmp_path, monkeypatch, capfd):
 
 @pytest.fixture
 def outside(tmp_path_factory, monkeypatch):
-    """Installs the plugins of outside_plugins.py, and one that cannot be imported."""
+    """Installs the plugins of outside_plugins.py, and one that cannot be imported, for child processes too."""
     info = tmp_path_factory.mktemp("site") / "outside-1.0.dist-info"
     info.mkdir()
     (info / "METADATA").write_text("Metadata-Version: 2.1\nName: outside\nVersion: 1.0\n")
     (info / "entry_points.txt").write_text(ENTRY_POINTS)
     monkeypatch.syspath_prepend(info.parent)
     registry._entry_points.cache_clear()
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(map(str, [info.parent, Path(__file__).parent])))
     yield
     registry._entry_points.cache_clear()
 

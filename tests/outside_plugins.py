@@ -2,12 +2,16 @@
 
 import os
 import signal
+import time
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from wordlab import Evaluation, Evaluator, Model, option
+from wordlab.plugins.models import SkipGram
 from wordlab.training.job import Learned
+from wordlab.training.monitor import Monitor, Monitors
 
 
 @dataclass
@@ -27,6 +31,30 @@ class Toy(Model):
             os.kill(os.getpid(), signal.SIGKILL)
         job.monitor.on_series("singular values", [3.0, 2.0, 1.0])
         return Learned(np.random.default_rng(0).random((len(job.corpus.words), self.dim), np.float32))
+
+
+@dataclass
+class Stalling(SkipGram):
+    """Skip-gram that, unless it is resuming, is stopped after its second epoch."""
+
+    by: str = option("wait", "a signal that it sends itself, or wait for one", choices=("SIGINT", "SIGTERM", "wait"))
+
+    def fit(self, job):
+        job.monitor = Monitors([job.monitor, _Stall(self.by, job.settings)])
+        return super().fit(job)
+
+
+class _Stall(Monitor):
+    def __init__(self, by, settings):
+        self.by, self.settings = by, settings
+
+    def on_epoch(self, progress, snapshot):
+        if progress.epoch == 2 and not self.settings.resume:
+            if self.by != "wait":
+                signal.raise_signal(signal.Signals[self.by])
+            slurm_job = "_".join(os.environ.get(f"SLURM_ARRAY_{part}_ID", "") for part in ("JOB", "TASK"))
+            Path(f"stalled-{self.settings.seed}").write_text(slurm_job)
+            time.sleep(300)
 
 
 @dataclass

@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from wordlab.cli.output import say
-from wordlab.errors import WordlabError, did_you_mean
+from wordlab.errors import Terminated, WordlabError, did_you_mean
 
 #: Each command is the module of that name here, with `configure(parser)` and `run(args) -> exit status`.
 #: Only the one that is asked for is imported.
@@ -44,11 +44,12 @@ def main(argv: Sequence[str] | None = None) -> int:
             return _dispatch(list(sys.argv[1:] if argv is None else argv))
         finally:
             _flush()
+    except (KeyboardInterrupt, Terminated) as stop:
+        word, status = ("Terminated.", 143) if isinstance(stop, Terminated) else ("Interrupted.", 130)
+        say(" ".join([word, *getattr(stop, "__notes__", [])]))
+        return status
     except SystemExit as stop:
         return stop.code if isinstance(stop.code, int) else 1
-    except KeyboardInterrupt as stop:
-        say(" ".join(["Interrupted.", *getattr(stop, "__notes__", [])]))
-        return 130
     except BrokenPipeError:  # the reader has seen enough, as with `| head`
         return 141
     except (WordlabError, OSError, MemoryError) as error:

@@ -8,7 +8,7 @@ from typing import Any
 from rich.cells import cell_len
 
 from wordlab.cli.output import printable, say
-from wordlab.runs.outcome import Outcome
+from wordlab.runs.outcome import Outcome, Report
 from wordlab.tracking.options import TrackingOptions
 
 
@@ -30,10 +30,12 @@ def print_run(outcome: Outcome, tracking: TrackingOptions) -> None:
     rows += [("loss", f"{outcome.loss:.4f}")] if outcome.loss is not None else []
     rows += [(name, f"{record['headline']} {_headline(record)}") for name, record in outcome.scores.items()]
     rows += [(f"near {word}", " ".join(near)) for word, near in outcome.neighbours.items()]
-    print_table([*rows, ("model", _short(str(outcome.folder))), *ui_rows(outcome, tracking)])
+    rows += [(name, _short(path)) for name, path in (("model", outcome.folder), ("map", outcome.map)) if path]
+    print_table([*rows, *ui_rows(outcome, tracking)])
 
 
-def print_sweep(parent: Outcome, jobs: list[Outcome], folder: Path, tracking: TrackingOptions) -> None:
+def print_sweep(report: Report, folder: Path, tracking: TrackingOptions) -> None:
+    jobs = report.jobs
     names = list(dict.fromkeys(name for job in jobs for name in job.scores))
     rows = [["job", "status", "seconds", "words/s", "loss", *names]]
     for job in jobs:
@@ -43,7 +45,7 @@ def print_sweep(parent: Outcome, jobs: list[Outcome], folder: Path, tracking: Tr
         rows.append([job.name, status, *speed, number(job.loss, ".4f", "-"), *scores])
     print_table(rows)
     print()
-    print_table([("models", _short(str(folder))), *ui_rows(parent, tracking)])
+    print_table([*report.best, ("models", _short(str(folder))), *ui_rows(report.parent, tracking)])
 
 
 def print_scores(scores: dict[str, float | None]) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import hydra
@@ -38,6 +38,8 @@ class Request:
     axes: dict[str, list[Override]]  # each key's values
     first: DictConfig  # composed from the first value of each key, with Hydra's own node
     sweep: bool
+    search: bool = False  # Optuna chooses the jobs
+    spans: dict[str, str] = field(default_factory=dict)  # a search's ranges and intervals, as typed
 
 
 @contextmanager
@@ -48,6 +50,7 @@ def hydra_session() -> Iterator[None]:
         with hydra.initialize_config_module("wordlab.conf", version_base="1.3", job_name="wordlab"):
             yield
     except (HydraException, OmegaConfBaseException) as error:
+        overrides.check_extra(getattr(error, "missing_cfg_file", None) or "")
         causes = [str(each).strip().splitlines() for each in (error, error.__cause__) if each]
         reason = ": ".join(lines[0].rstrip(".") for lines in causes if lines)
         raise InputError(
@@ -56,20 +59,32 @@ def hydra_session() -> Iterator[None]:
 
 
 def read(root: str, arguments: Sequence[str], sweep: bool = False) -> Request:
-    """Reads the overrides of the command `root`. An experiment can turn a run into a sweep."""
+    """Reads the overrides of `root`. An experiment, a launcher or a sweeper can turn a run into a sweep."""
     typed = dict(map(overrides.split, arguments))
     axes = _axes(root, typed, sweep)
     first = compose(root, (values[0] for values in axes.values()))
     params = OmegaConf.select(first, "hydra.sweeper.params") or {}
-    if params or first.hydra.mode == RunMode.MULTIRUN:
+    launcher, sweeper = (first.hydra[part]._target_.rpartition(".")[2] for part in ("launcher", "sweeper"))
+    if sweeper not in ("BasicSweeper", "OptunaSweeper"):
+        raise InputError(f"Hydra's {sweeper} is not supported. Use hydra/sweeper=optuna, or leave it out for a grid.")
+    search = sweeper == "OptunaSweeper"
+    if root == "train" and (params or search or launcher != "BasicLauncher" or first.hydra.mode == RunMode.MULTIRUN):
         preset = (f"{key}={','.join(map(str, v)) if OmegaConf.is_list(v) else v}" for key, v in params.items())
-        sweep, axes = True, _axes(root, dict(map(overrides.split, preset)) | typed, True)
+        typed = dict(map(overrides.split, preset)) | typed
+        sweep, axes = True, _axes(root, typed, True)
+    spans = {key: span for key in axes if axes[key][1:] and (span := overrides.SPAN.fullmatch(typed[key]))}
+    for key, span in spans.items():
+        if span["kind"] == "interval" and not search:
+            raise InputError(
+                f"{key}={span[0]} gives a grid no values to try. List them, as in 50,100 or range(1,6), "
+                "or search with hydra/sweeper=optuna."
+            )
     for key, values in axes.items():
         if len(values) > 1 and (not sweep or key.startswith(("hydra", "tracking", "run."))):
             can_sweep = root == "train" and not key.startswith(("hydra", "tracking", "run."))
             remedy = "Add -m to sweep over them, or give one" if can_sweep else "Give one"
             raise InputError(f"{key}={typed.get(key, '...')} has several values. {remedy}.")
-    return Request(axes, first, sweep)
+    return Request(axes, first, sweep, search, {key: span[0] for key, span in spans.items() if search})
 
 
 def compose(root: str, chosen: Iterable[Override]) -> DictConfig:

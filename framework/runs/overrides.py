@@ -8,7 +8,7 @@ from pathlib import Path
 from hydra.core.config_store import ConfigStore
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Quote, QuotedString
+from hydra.core.override_parser.types import IntervalSweep, Quote, QuotedString
 from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf
 from yaml import YAMLError
@@ -17,8 +17,15 @@ from wordlab import registry
 from wordlab.errors import InputError, did_you_mean
 from wordlab.runs import schema
 
-GROUPS = ("corpus", "model", "objective", "evaluator", "tracking", "experiment", "hydra/launcher")
-SWEEP_FUNCTION = re.compile(r"(choice|range|glob|sort|shuffle|interval)\(.*\)")
+GROUPS = ("corpus", "model", "objective", "evaluator", "tracking", "experiment")
+HYDRA_GROUPS = ("hydra/launcher", "hydra/sweeper", "hydra/sweeper/sampler")
+EXTRAS = {
+    "hydra/launcher/submitit_slurm": "slurm",
+    "hydra/launcher/submitit_local": "slurm",
+    "hydra/sweeper/optuna": "optuna",
+}
+SWEEP_FUNCTION = re.compile(r"(choice|range|glob|sort|shuffle|interval|tag)\(.*\)")
+SPAN = re.compile(r"(?:(?:int|float)\(|tag\(\s*log\s*,\s*)*(?P<kind>range|interval)\(.*\)")  # numbers from A to B
 QUOTED = r"""'[^']*'|"[^"]*\""""
 
 
@@ -33,6 +40,8 @@ class Override:
 
 def escape(text: str) -> str:
     """An OmegaConf value that reads back as `text`, with no interpolation."""
+    if text == "???":  # OmegaConf's mark of a missing value has no escape
+        return "${oc.select:nothing,?}??"
     return re.sub(r"(\\*)\$\{", r"\1\1\\${", text)
 
 
@@ -59,7 +68,7 @@ def expand(key: str, value: str, sweep: bool) -> list[Override]:
         # Evaluators do not change the model, so several always share one run.
         names = [_choice(key, name) for name in dict.fromkeys(re.findall(r"""[^\s,+\[\]'"]+""", value))]
         return [Override(key, value, f"{key}=[{','.join(names)}]")]
-    if key in GROUPS:
+    if key in GROUPS + HYDRA_GROUPS:
         values = _parse(key, value) if SWEEP_FUNCTION.fullmatch(value) else _texts(value, True)
         return [Override(key, each, f"{key}={_choice(key, each)}") for each in values]
     if key.startswith(("hydra.", "hydra/")):
@@ -71,6 +80,15 @@ def expand(key: str, value: str, sweep: bool) -> list[Override]:
         Override(key, each, f"++{key}={each if each == 'null' and type(None) in types else quote(each)}")
         for each in _texts(value, sweep and not key.startswith(("output", "tracking.", "run.")))
     ]
+
+
+def check_extra(choice: str) -> None:
+    """Raises if `choice`, which Hydra did not find, comes with one of wordlab's extras."""
+    if extra := EXTRAS.get(choice):
+        raise InputError(
+            f"{'='.join(choice.rsplit('/', 1))} needs the {extra} extra, which is not installed. "
+            f'In your clone of wordlab, run: pip install ".[{extra}]"'
+        )
 
 
 def _texts(value: str, commas: bool) -> list[str]:
@@ -94,7 +112,14 @@ def _parse(key: str, value: str) -> list[str]:
         return [quote(value)]
     if not parsed.is_sweep_override():
         return [parsed.get_value_element_as_str()]
-    if not (parsed.is_discrete_sweep() and (values := list(parsed.sweep_string_iterator()))):
+    if isinstance(span := parsed.value(), IntervalSweep):  # its ends, which the option's own check judges
+        start, end = span.start or 0, span.end or 0
+        if "log" in span.tags and start <= 0:
+            raise InputError(f"{key}={value} has no logarithm at its start. Begin above 0.")
+        values = [f"{start:.15g}", f"{end:.15g}"] if start < end else []
+    else:
+        values = list(parsed.sweep_string_iterator())
+    if not values:
         raise InputError(f"{key}={value} gives no values to try. List them, as in 50,100 or range(1,6).")
     return values
 
@@ -107,6 +132,7 @@ def _choice(group: str, name: str) -> str:
     if name == "null" and "none" in known:
         return "none"
     if name not in known:
+        check_extra(f"{group}/{name}")
         known = [each for each in known if not each.startswith("_file")]
         hint = f" For your own text, use corpus.path={name}" if group == "corpus" else ""
         raise InputError(

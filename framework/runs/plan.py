@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import secrets
 import time
 from collections.abc import Iterable
@@ -39,6 +40,12 @@ class Plan:
     name: str
     parent: str | None = None  # the sweep's run in the tracker
     reusable: list[Path] | None = None  # in a sweep, the folders where this job may have finished before
+    requeued: bool = False  # an earlier attempt at this very job was cut off
+
+    @property
+    def resumes(self) -> bool:
+        """Whether to go on from the output folder: on request, or because the job is being started again."""
+        return self.settings.resume or self.requeued or os.environ.get("SLURM_RESTART_COUNT", "0") != "0"
 
     def config(self) -> dict[str, Any]:
         """Every setting that decides the result. Each plugin's name stands beside its options."""
@@ -63,12 +70,18 @@ def make_plan(config: dict[str, Any], unused: Unused) -> Plan:
         for key in config["objective"].keys() - {PLUGIN}:
             unused[f"objective.{key}"] = InputError(f"{name} takes no objective. Leave objective.{key} out.")
     model, objective = pair(model, chosen and _create("objective", chosen, config["objective"], unused))
+    settings = Settings.from_options(config["train"]).with_defaults(model.train_defaults)
+    if settings.resume and not config["output"]:
+        raise InputError(
+            "train.resume=true needs the folder of the run to go on with. Add output=DIR, as the message of the "
+            f"stopped run gives it; runs without output= are in {OUTPUTS}/."
+        )
     corpus = CorpusOptions.from_options(config["corpus"])
     return Plan(
         corpus=replace(corpus, dataset=None) if corpus.path is not None else corpus,
         model=model,
         objective=objective,
-        settings=Settings.from_options(config["train"]).with_defaults(model.train_defaults),
+        settings=settings,
         evaluators=make_evaluators(config, unused),
         tracking=TrackingOptions.from_options(config["tracking"]),
         run=RunOptions.from_options(config["run"]),

@@ -6,6 +6,8 @@ from contextlib import suppress
 from typing import Any, ClassVar
 
 from hydra.core.config_store import ConfigStore
+from hydra.core.plugins import Plugins
+from hydra.plugins.config_source import ConfigLoadError
 
 from wordlab import registry
 from wordlab.corpus import CorpusOptions
@@ -25,10 +27,18 @@ class RunOptions(Options):
     evaluate_every: int = option(0, "also evaluate after every this many epochs; 0 is never", at_least=0)
     neighbours: str = option("", "words, separated by spaces, whose neighbours the closing table shows")
     skip_finished: bool = option(False, "in a sweep, reuse the jobs that an earlier sweep finished")
+    plot: bool = option(False, "draw a map of the most frequent words, beside the model and in MLflow")
+    metric: str | None = option(None, "what a search maximises, as MLflow names it; default: the first score")
 
 
 FIXED: dict[str, type[Options]] = {
     options.group: options for options in (CorpusOptions, Settings, RunOptions, TrackingOptions)
+}
+
+#: Where Hydra's own plugins need other defaults: jobs can resume, and higher scores are better.
+HYDRA_DEFAULTS: dict[tuple[str, str], dict[str, Any]] = {
+    ("hydra/launcher", "submitit_slurm"): {"max_num_timeout": 20},
+    ("hydra/sweeper", "optuna"): {"direction": "maximize"},
 }
 
 
@@ -71,6 +81,12 @@ def register() -> None:
         for name in registry.names(kind):
             node = {PLUGIN: name, **(_defaults(loaded[name]) if name in loaded else {})}
             store(name, {name: node} if kind == "evaluator" else node, kind)
+    Plugins.instance()  # importing Hydra's plugins stores their nodes
+    for (group, name), defaults in HYDRA_DEFAULTS.items():
+        with suppress(ConfigLoadError):  # its extra is not installed
+            stored = ConfigStore.instance().load(f"{group}/{name}.yaml").node
+            stored.update(defaults)
+            store(name, stored, group)
 
 
 def _defaults(options: type[Options]) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from wordlab.contracts import Evaluation, Evaluator
@@ -12,41 +13,60 @@ from wordlab.corpus import Corpus
 from wordlab.errors import UnknownWordError
 from wordlab.runs.outcome import Outcome, explain
 from wordlab.runs.plan import Plan
+from wordlab.runs.resuming import continued, id_file, will_resume
 from wordlab.storage import check_target
+from wordlab.tracking.models import model_path, run_id_in
 from wordlab.tracking.tracker import Tracker, open_tracker, score_records
 from wordlab.trained import Trained
 from wordlab.training.api import train
-from wordlab.training.monitor import Monitor, Progress
+from wordlab.training.job import Job
+from wordlab.training.monitor import Monitor, Monitors, Progress
+from wordlab.training.settings import Settings
+
+MAP = "wordlab-map.html"  # a page needs no font for the corpus's script
 
 #: Makes the monitor that shows a run to the user, from the label of its lines.
 Display = Callable[[str], AbstractContextManager[Monitor]]
 
 
 def execute(plan: Plan, monitor: Monitor) -> Outcome:
-    """Carries out a plan. Every failure but Ctrl-C is returned in the outcome."""
+    """Carries out a plan. Every failure but Ctrl-C and SIGTERM is returned in the outcome."""
     outcome, tracker = Outcome(plan.name), open_tracker(plan.tracking)
-    in_sweep = plan.reusable is not None
     with tracked(tracker, outcome):
         try:
-            check_target(plan.output)
-            for evaluator in plan.evaluators.values():
-                evaluator.check()
-            corpus = Corpus.from_options(plan.corpus, threads=plan.settings.threads)
+            job = prepare(plan)
         except Exception:
-            if in_sweep:  # a sweep accounts for every job; a lone typo deserves no run
+            if plan.reusable is not None:  # a sweep accounts for every job; a lone typo deserves no run
                 tracker.start(plan.name, plan.config(), plan.parent)
             raise
-        identity = _identity(plan, corpus)
-        for folder in plan.reusable or []:
+        identity, resume = _identity(plan, job.corpus), job.settings.resume
+        for folder in [plan.output] * resume + (plan.reusable or []):
             if earlier := Outcome.recall(identity, folder):
                 monitor.on_note("finished earlier")
                 return earlier
-        tracker.start(plan.name, plan.config() | {"corpus": corpus.describe()}, plan.parent)
-        _train(plan, corpus, tracker, monitor, outcome)
-    if in_sweep and not outcome.errors:
+        start = partial(tracker.start, plan.name, plan.config() | {"corpus": job.corpus.describe()}, plan.parent)
+        with continued(tracker, id_file(plan.output, job), resume, start):
+            Outcome.forget(plan.output)
+            trained = _train(plan, job, tracker, monitor, outcome)
+            _report(plan, trained, tracker, monitor, outcome)
+    if not outcome.errors:
         with suppress(OSError):  # without the note, a repeated sweep trains the job again
             outcome.remember(identity)
     return outcome
+
+
+def prepare(plan: Plan) -> Job:
+    """Reads the corpus, and raises for whatever can be known to be wrong before a run is recorded."""
+    check_target(plan.output)
+    for evaluator in plan.evaluators.values():
+        evaluator.check()
+    options = asdict(plan.settings)
+    if options.get("start") and run_id_in(options["start"]):
+        options["start"] = str(model_path(options["start"], plan.tracking.uri))
+    corpus = Corpus.from_options(plan.corpus, threads=plan.settings.threads)
+    job = Job(corpus, plan.model, plan.objective, Settings(**options), Monitor())
+    job.settings.resume = will_resume(plan, job)
+    return job
 
 
 @contextmanager
@@ -61,7 +81,7 @@ def tracked(tracker: Tracker, outcome: Outcome) -> Iterator[None]:
         outcome.errors.append(explain(error))
     except BaseException as stop:
         if outcome.folder:
-            stop.add_note(f"The model is saved in {outcome.folder}")
+            stop.add_note(f"The model is saved in {outcome.folder}.")
         tracker.finish("KILLED")
         raise
     if lost := tracker.finish("FAILED" if outcome.errors else "FINISHED", "\n".join(outcome.errors)):
@@ -100,24 +120,32 @@ class EpochScores(Monitor):
             self.monitor.on_note(f"epoch {progress.epoch}: {', '.join(notes)}")
 
 
-def _train(plan: Plan, corpus: Corpus, tracker: Tracker, monitor: Monitor, outcome: Outcome) -> None:
+class _WithoutResumeAdvice(Monitors):
+    """Training knows only its own folder, which in a sweep is not the one to type. The command gives the advice."""
+
+    def on_note(self, message: str) -> None:
+        super().on_note(message.partition("; to go on")[0])
+
+
+def _train(plan: Plan, job: Job, tracker: Tracker, monitor: Monitor, outcome: Outcome) -> Trained:
+    corpus = job.corpus
     monitor.on_note(f"{corpus.ids.size:,} tokens, a vocabulary of {len(corpus.words):,} words")
-    monitors = [monitor, tracker, EpochScores(plan, tracker, monitor)]
+    monitors = [_WithoutResumeAdvice([monitor]), tracker, EpochScores(plan, tracker, monitor)]
     started = time.perf_counter()
-    trained = train(corpus, plan.model, plan.objective, output=plan.output, monitors=monitors, **asdict(plan.settings))
+    trained = train(corpus, job.model, job.objective, output=plan.output, monitors=monitors, **asdict(job.settings))
+    outcome.folder = str(plan.output)
+    monitor.on_note(f"saved the model in {plan.output}")  # now, since a benchmark or a store may be slow to fail
     if trained.history:
         last = Progress(**trained.history[-1])
-        outcome.seconds, outcome.words_per_second, outcome.loss = (
-            last.seconds,
-            last.words_per_second,
-            last.loss,
-        )
+        outcome.seconds, outcome.words_per_second, outcome.loss = last.seconds, last.words_per_second, last.loss
     else:  # a model without epochs
         outcome.seconds = time.perf_counter() - started
         outcome.words_per_second = corpus.ids.size / outcome.seconds
-        speed = {"train/seconds": outcome.seconds, "train/words_per_second": outcome.words_per_second}
-        tracker.log_metrics(speed, 0)
-    outcome.folder = str(plan.output)
+        tracker.log_metrics(outcome.metrics(), 0)
+    return trained
+
+
+def _report(plan: Plan, trained: Trained, tracker: Tracker, monitor: Monitor, outcome: Outcome) -> None:
     tracker.log_model(plan.output)
     evaluations = evaluate(plan.evaluators, trained, outcome.errors)
     tracker.log_scores(evaluations, len(trained.history), final=True)
@@ -127,12 +155,27 @@ def _train(plan: Plan, corpus: Corpus, tracker: Tracker, monitor: Monitor, outco
             outcome.neighbours[word] = [near for near, _ in trained.words.most_similar(word, topn=6)]
         except UnknownWordError as error:
             monitor.on_note(str(error))
+    (plan.output / MAP).unlink(missing_ok=True)  # an earlier model's
+    if plan.run.plot:
+        from wordlab.plotting import plot
+
+        plot(trained.words, plan.output / MAP)
+        tracker.log_file(plan.output / MAP)
+        outcome.map = str(plan.output / MAP)
 
 
 def _identity(plan: Plan, corpus: Corpus) -> list[Any]:
     """What must be the same for a finished job to stand in for this one."""
     config = plan.config()
-    del config["train"]["threads"]
+    del config["train"]["threads"], config["train"]["resume"]
     values = [value for options in config["evaluator"].values() for value in options.values()]
     benchmarks = [os.path.getmtime(v) for v in values if isinstance(v, str) and os.path.isfile(v)]
-    return [config, corpus.fingerprint, benchmarks, plan.run.evaluate_every]
+    return [
+        config,
+        corpus.fingerprint,
+        benchmarks,
+        plan.run.evaluate_every,
+        plan.run.plot,
+        plan.run.neighbours,
+        plan.tracking.enabled,
+    ]

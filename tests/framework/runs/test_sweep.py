@@ -31,7 +31,7 @@ def test_a_parent_run_has_children_named_by_what_varies(cli, store):
     ]
     assert {run.data.tags["mlflow.parentRunId"] for run in runs.values()} == {parent.info.run_id}
     assert {run.info.status for run in (parent, *runs.values())} == {"FINISHED"}
-    assert sorted(path.name for path in Path("网格 ${x}").iterdir()) == [n.replace(" ", ",") for n in sorted(runs)]
+    assert sorted(path.name for path in Path("网格 ${x}").glob("[!.]*")) == [n.replace(" ", ",") for n in sorted(runs)]
 
 
 def test_failed_jobs_are_marked_and_the_others_go_on(cli, store, outside):
