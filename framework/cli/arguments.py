@@ -1,8 +1,10 @@
 """The arguments that several commands share."""
 
 import os
+import warnings
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
+from wordlab.cli.output import say
 from wordlab.errors import InputError
 from wordlab.storage import load
 from wordlab.tracking.models import model_path
@@ -25,9 +27,13 @@ def add_model(parser: ArgumentParser) -> None:
 
 def open_model(args: Namespace) -> Trained:
     options = {"limit": args.limit, "encoding": args.encoding, "unicode_errors": args.unicode_errors}
-    return load(
-        model_path(args.model, _store(args)), **{name: value for name, value in options.items() if value is not None}
-    )
+    given = {name: value for name, value in options.items() if value is not None}
+    path = model_path(args.model, _store(args))
+    with warnings.catch_warnings(record=True) as notes:
+        trained = load(path, **given)
+    for note in notes:
+        say(f"warning: {note.message}")
+    return trained
 
 
 def add_target(parser: ArgumentParser) -> None:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wordlab.errors import InputError
-from wordlab.vectors.layout import MAX_ROW, check_header
+from wordlab.vectors.layout import MAX_ROW, check_fits, check_header
 from wordlab.vectors.subwords import Ngrams, ngram_sums
 
 SIGNATURE = b"\xba\x16\x4f\x2f"
@@ -46,6 +46,7 @@ def read_model(path: Path, stream: Iterator[bytes], signed: bool, limit: int) ->
     check_header(str(path), entries, dim)
     if version > NEWEST or not 0 <= words <= entries or buckets < 0:
         raise file.damaged(f"its header gives version {version}, {words:,} words and {buckets:,} buckets")
+    check_fits(path, min(words, limit) + buckets, dim)
     keys = [file.entry() for _ in range(entries)][: min(words, limit)]  # a classifier's labels follow the words
     if pruned > 0 or (signed and file.unpack("?")[0]):
         raise InputError(f"{path} is a quantised fastText model. Give the .bin or .vec file that it was made from.")

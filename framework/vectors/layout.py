@@ -5,12 +5,14 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from wordlab import memory
 from wordlab.errors import InputError
 from wordlab.streams import uncompressed
 
 MAX_DIM = 1_000_000
 MAX_KEYS = 2**31 - 1
 MAX_ROW = 32 * MAX_DIM  # bytes
+KEY_BYTES = 150  # about what Python takes for a key, in a list and a dict
 HEADER = re.compile(rb"\s*([0-9]{1,18})[ \t]+([0-9]{1,18})[ \t]*(\r\n|\r|\n|\Z)")
 NUMBER = re.compile(rb"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?|[-+]?(nan|inf|infinity)", re.IGNORECASE)
 FOREIGN = {
@@ -73,6 +75,15 @@ def check_header(where: str, count: int, dim: int) -> None:
                 f"{where}: the header gives {size:,} {name}, not {least} to {most:,}. "
                 "Correct it, or download the file again."
             )
+
+
+def check_fits(path: Path, rows: int, dim: int) -> None:
+    """Refuses to start on more rows than memory can hold."""
+    memory.require(
+        rows * (4 * dim + KEY_BYTES),
+        f"{path}: the header's {rows:,} rows of {dim:,} numbers",
+        "Read the first words only, with limit= or --limit. If the file is not that large, its header is damaged.",
+    )
 
 
 def numbers_in(line: bytes) -> int:

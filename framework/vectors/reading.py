@@ -16,7 +16,7 @@ import numpy as np
 from wordlab.errors import InputError
 from wordlab.streams import pieces
 from wordlab.vectors import fasttext
-from wordlab.vectors.layout import MAX_ROW, NUMBER, Layout, detect, numbers_in, shown
+from wordlab.vectors.layout import MAX_ROW, NUMBER, Layout, check_fits, detect, numbers_in, shown
 from wordlab.vectors.queries import Vectors
 from wordlab.vectors.subwords import SubwordVectors
 
@@ -66,6 +66,7 @@ def _read_rows(
     path: Path, head: bytes, stream: Iterator[bytes], layout: Layout, wanted: int, decode: Decode
 ) -> Vectors:
     stream = chain([head[layout.start :]], stream)
+    check_fits(path, min(layout.count or 0, wanted), layout.dim)
     if layout.count is not None and wanted >= layout.count:
         wanted = layout.count + 1  # a further row is an error
     where = f"{path}, {'row' if layout.binary else 'line'}"

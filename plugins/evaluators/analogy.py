@@ -67,9 +67,8 @@ class Analogy(WordBenchmark):
         rows, sections = rows[header + 1 :], sections[header + 1 :]
         if not rows:
             raise InputError(f"{sheet.path} has no questions. Put four words on each line.")
-        columns = [i for i, name in enumerate(names) if WORD_COLUMN.fullmatch(name)]
         start = int(len(rows[0].cells) > 4 and is_index([row.cells[0] for row in rows]))
-        columns = columns or list(range(start, start + 4))
+        columns = _word_columns(names) or list(range(start, start + 4))
         width = len(names) or start + 4
         for line, cells in rows:
             if not columns[-1] < len(cells) <= width or ("" in cells and not all(cells[i] for i in columns)):
@@ -80,7 +79,13 @@ class Analogy(WordBenchmark):
                 )
         if (label := next((i for i, name in enumerate(names) if SECTION_COLUMN.fullmatch(name)), None)) is not None:
             sections = ["".join(row.cells[label : label + 1]) for row in rows]
-        return [row.cells if width == 4 else [row.cells[i] for i in columns] for row in rows], sections
+        return [[row.cells[i] for i in columns] for row in rows], sections
+
+
+def _word_columns(names: list[str]) -> list[int]:
+    """The columns of a, b, c and d. Names that are numbered or lettered give the order."""
+    marks = {i: name[-1].lower() for i, name in enumerate(names) if WORD_COLUMN.fullmatch(name)}
+    return sorted(marks, key=marks.__getitem__) if "".join(sorted(marks.values())) in ("1234", "abcd") else list(marks)
 
 
 def _credit(vectors: Vectors, found: Matches) -> np.ndarray:

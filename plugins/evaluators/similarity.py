@@ -18,7 +18,7 @@ from wordlab.trained import Trained
 NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]{1,2})?")
 WORD_COLUMN = re.compile(r"(w|word|term)[ _-]?[12ab]", re.IGNORECASE)
 RATING_COLUMN = re.compile(r"score|rating|sim|similarity|relatedness|mean|human \(mean\)|simlex999", re.IGNORECASE)
-MISSING = re.compile(r"nan?|n/a|null|none|inf", re.IGNORECASE)
+BAD_RATING = re.compile(r"nan?|n/a|null|none|inf|.*\s[0-9.,]+|.*[0-9][.,][0-9]+", re.IGNORECASE)  # no column's name
 
 
 @dataclass
@@ -91,7 +91,7 @@ def _cell(row: Row, column: int) -> str:
 
 def _is_heading(row: Row, rating: int) -> bool:
     name = _cell(row, rating)
-    return len(row.cells) == 1 or (name[:1].isalpha() and not MISSING.fullmatch(name))
+    return len(row.cells) == 1 or (name[:1].isalpha() and not BAD_RATING.fullmatch(name))
 
 
 def _find_columns(sheet: Sheet) -> tuple[list[int], float]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import unicodedata
 from abc import abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -81,7 +82,8 @@ class WordBenchmark(Evaluator):
         typed = zip(entries, self._folded(entries), strict=True)
         keys = {entry: spellings[folded] for entry, folded in typed if folded in spellings}
         if missing := [entry for entry in entries if entry not in keys]:
-            tokens = ["_".join(parts) for parts in trained.tokenize(missing)]  # as phrases are spelled in any model
+            texts = [unicodedata.normalize("NFC", entry) for entry in missing]
+            tokens = ["_".join(parts) for parts in trained.tokenize(texts)]  # as phrases are spelled in any model
             for entry, token, folded in zip(missing, tokens, self._folded(tokens), strict=True):
                 if folded in spellings:
                     keys[entry] = spellings[folded]

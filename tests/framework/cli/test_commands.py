@@ -102,3 +102,22 @@ def test_a_full_standard_output_is_an_error(cli, vectors):
         command = [sys.executable, "-m", "wordlab", "similar", vectors, "man"]
         result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
     assert result.returncode == 1 and "No space" in result.stderr and result.stderr.count("\n") == 1
+
+
+def test_a_repeated_key_is_reported_in_one_line(cli):
+    Path("twice.txt").write_text("a 1 0\nb 1 1\na 0 1\n")
+    result = cli("similar", "twice.txt", "a")
+    assert result.err.startswith("warning: twice.txt: left out 1 of 3 rows") and result.err.count("\n") == 1
+
+
+def test_undecodable_words_are_kept_on_request(cli):
+    Path("cut.txt").write_bytes(b"a 1 0\nb\xe4 1 0\n")
+    assert "--unicode-errors" in cli("similar", "cut.txt", "a").err
+    assert cli("similar", "cut.txt", "a", "--unicode-errors=backslashreplace").out == "b\\xe4\t1.0000\n"
+
+
+def test_export_of_documents(cli, vectors):
+    assert "no document vectors" in cli("export", vectors, "out.txt", "--documents").err
+    wordlab.Trained(wordlab.Vectors("a", [[1]]), wordlab.Vectors(["text"], [[2]])).save("model")
+    assert cli("export", "model", "out.txt", "--documents").status == 0
+    assert Path("out.txt").read_text() == "1 1\ntext 2.0\n"

@@ -106,6 +106,7 @@ def test_memory_stays_small():
         ": s,,,\nman, woman, king, queen\n,,,\nking,queen,man,woman,\n",
         '": s"\n"man";"woman";"king";"queen"\n"king";"queen";"man";"woman"\n',
         "a\tb\tc\td\n: s\nman\twoman\tking\tqueen\nking\tqueen\tman\twoman\n",
+        "section,w4,w3,w2,w1\ns,queen,king,woman,man\ns,woman,man,queen,king\n",
         ": s\n1 man woman king queen\n2 king queen man woman\n",
         "My set\n,type,word1,word2,word3,target\n0,s,man,woman,king,queen\n1,s,king,queen,man,woman\n",
     ],

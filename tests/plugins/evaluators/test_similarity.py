@@ -81,6 +81,7 @@ def test_compression_encoding_and_columns(similarity):
     [
         ("x y 1\nx z\nx w 2\n", {}, "mine.txt, line 2: expected two words and a rating"),
         ("x y n/a\nx z 1\nx w 2\n", {}, "line 1: expected two words"),
+        ("x,y,about 7.5\nx,z,1\nx,w,2\n", {}, "line 1: expected two words"),
         ("x y\nx z 1\nx w 2\n", {}, "line 1: expected two words"),
         ("x y 1..5\nx v ?\nx z 1\nx w 2\n", {}, "line [12]: expected two words"),
         ("x y 1\nx z nan\nx w 2\n", {}, "line 2: expected two words"),
@@ -122,5 +123,5 @@ def test_entries_are_read_as_the_model_read_its_text(similarity):
 
 
 def test_a_phrase_matches_its_spelling_in_a_vector_file(similarity):
-    (result,) = similarity("new york,city,9\n").evaluate(Trained(Vectors(["New_York", "city"], [[1, 0], [1, 0]])))
+    (result,) = similarity("new york,cafe\u0301,9\n").evaluate(Trained(Vectors(["New_York", "café"], [[1, 0], [1, 0]])))
     assert result.scores["coverage"] == 1
