@@ -34,7 +34,7 @@ class Probe:
         ids = rng.permutation(len(COUNTS))[:_LINE].astype(np.uint32)
         text = Text(ids, np.array([0, _LINE], np.int64), np.ones(len(COUNTS)))
         # Examples share noise words, as in training, which shows a C loss that assigns where it should add.
-        pace = Pace(longest_span=_LINE, step_rows=_LINE, noise_sharing=3, document_words=_LINE)
+        pace = Pace(longest_span=_LINE, step_rows=_LINE, noise_sharing=3, row_words=_LINE)
         self._engine, self._seed = Engine(text, layout, weights, targets, loss, pace), seed
         self._tokens = (0, _LINE) if layout.document_to_words else (_LINE // 2, _LINE // 2 + 1)
 
