@@ -80,7 +80,8 @@ def mapped(path: Path, dtype: type) -> np.ndarray:
     with open(path, "rb") as file:
         if not os.fstat(file.fileno()).st_size:
             return np.empty(0, dtype)
-        fcntl.flock(file, fcntl.LOCK_SH)  # the mapping keeps a duplicate of the descriptor, and with it the lock
+        with suppress(OSError):  # without locks, `_remove` fails too
+            fcntl.flock(file, fcntl.LOCK_SH)  # the mapping keeps a duplicate of the descriptor, and with it the lock
         return np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), dtype)
 
 

@@ -82,7 +82,7 @@ def _runs(line: Any, number: int, name: str) -> Iterator[list[str]]:
     if isinstance(line, str | bytes) or not isinstance(line, Iterable):
         raise InputError(
             f"Item {number} of {name} is {reprlib.repr(line)}, where a list of tokens is due. "
-            "Split texts first, as in [text.split() for text in texts]. "
+            "Split texts first, as in [text.split() for text in texts], or use Corpus.from_texts(texts). "
             "Give several files as [Path(name) for name in names]."
         )
     tokens = iter(line)

@@ -56,7 +56,7 @@ class Corpus:
         preprocessing: Preprocessing | None = None,
         **options: Any,
     ) -> Self:
-        """Reads `source`: a file, folder or glob, a list of `Path`s, "-", or any iterable of token lists.
+        """Reads `source`: a file, folder or glob, a list of `Path`s, "-", `Documents`, or any iterable of token lists.
 
         `options` are the fields of `CorpusOptions`. Given a model's `preprocessing`, the text is split by that
         model's tokenizer and joined by its phrases.

@@ -95,7 +95,7 @@ def several(texts: Any) -> Iterable[Any]:
     if isinstance(texts, str):
         shown = reprlib.repr(texts)
         raise InputError(f"{shown} is one string, where a list of texts is due. Write [{shown}].")
-    if isinstance(texts, bytes) or not isinstance(texts, Iterable) or hasattr(texts, "columns"):
+    if isinstance(texts, bytes | Mapping) or not isinstance(texts, Iterable) or hasattr(texts, "columns"):
         raise InputError(
             f"A {type(texts).__name__} is given, where a list of texts is due. Give a list or a table's one column; "
             "wordlab.corpus.read_documents(path).texts has those of a file."

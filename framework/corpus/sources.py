@@ -32,6 +32,8 @@ def resolve(given: Any, options: CorpusOptions) -> Source:
         raise InputError(f"Both a source and corpus.path={options.path} are given. Drop one.")
     if isinstance(given, str | os.PathLike):
         return _of_paths([given], options)
+    if isinstance(given, documents.Documents):
+        return of_texts(given.texts, given.ids, options)
     if isinstance(given, bytes) or not isinstance(given, Iterable):
         raise InputError(f"{reprlib.repr(given)} is not a corpus. Give a path or an iterable of token lists.")
     rest = iter(given)

@@ -38,7 +38,7 @@ def delimited(lines: Iterator[str], name: str, wanted: Columns, usual: str) -> I
     delimiter = usual if usual == "\t" and usual in first else delimiter
     rows = _rows(chain([first], lines), name, start, delimiter)
     _, header = top = next(rows)
-    if wanted.text and wanted.text.isdecimal() and wanted.text not in header:  # numbered columns have no header
+    if _is_numbered(header, wanted.text, name):
         header, rows = [str(number + 1) for number in range(len(header))], chain([top], rows)
     places = [None if column is None else header.index(column) for column in _choose(header, wanted, name)]
     for line, cells in rows:
@@ -70,6 +70,16 @@ def json_lines(lines: Iterator[str], name: str, wanted: Columns) -> Iterator[tup
             raise InputError(f'{where} is not an object. Give one on each line, such as {{"text": "..."}}.')
         chosen = chosen or _choose(list(record), wanted, name)
         yield number, Columns(*(None if key is None else _value(record, key, where) for key in chosen))
+
+
+def _is_numbered(first: list[str], column: str | None, name: str) -> bool:
+    """Whether `column` is a position, which tells that the first row is a document and no header."""
+    positions = {str(number): cell for number, cell in enumerate(first, 1)}
+    if column not in positions or all(map(str.isdecimal, filter(None, first))):  # such a header is pandas' default
+        return False
+    if _plain(cell := positions[str(column)]) in TEXT_NAMES:
+        raise InputError(f"{name} starts with a header, so give the column's name, {cell!r}, and not its number.")
+    return True
 
 
 def _value(record: dict[str, object], key: str, where: str) -> str:

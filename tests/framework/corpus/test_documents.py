@@ -47,7 +47,8 @@ def test_random_tables_keep_every_row(name, saved, tiny_blocks, lines_of):
         ("a.csv", "sep=;\nn;text\n1;a,b\n", {}, ["a,b"]),
         ("a.tsv", 'n\ttext\n1\t"Wow\n2\t"Yes," he said\n3\t"x', {}, ['"Wow', '"Yes," he said', '"x']),
         ("a.tsv", "1\ta, b, c\n2\td\n", {"text_column": "2", "label_column": "1"}, ["a, b, c", "d"]),
-        ("a.tsv", "1\ta\n2\td\n", {"text_column": 2}, ["a", "d"]),
+        ("a.tsv", "2\ta\n1\td\n", {"text_column": 2}, ["a", "d"]),
+        ("a.csv", ",0,1\n0,x,a\n", {"text_column": "1"}, ["a"]),
         ("a.txt", '{"text": null}\n\n{"text": 1.50}', {"format": "jsonl"}, ["", "1.50"]),
         ("a.csv", "text\n" + "x" * 200_000, {}, ["x" * 200_000]),
         ("a.csv", "名,内容\n1,北京".encode("gb18030"), {"encoding": "gb18030"}, ["北京"]),
@@ -66,6 +67,7 @@ def test_a_folder_is_a_document_a_file_and_subfolders_are_labels(saved, tmp_path
     assert read_documents(tmp_path / "neg") == Documents(["a\nb"], ["1.txt"])
     corpus = Corpus.from_options(for_documents(CorpusOptions(tmp_path, min_count=1)))
     assert (lines_of(corpus), corpus.document_ids) == ([["a", "b"], [], ["c"]], ids)
+    assert Corpus.build(read_documents(tmp_path), min_count=1).document_ids == ids
     saved("text\nd", "more.csv")
     with pytest.raises(InputError, match="different kinds of file"):
         Corpus.build(tmp_path)
@@ -76,6 +78,7 @@ def test_a_folder_is_a_document_a_file_and_subfolders_are_labels(saved, tmp_path
     [
         ("a.csv", "n,story\n1,a", {}, "table with the columns 'n', 'story'. Set text_column"),
         ("a.csv", "n,story\n1,a", {"text_column": "stroy"}, "no column 'stroy'.*has 'n', 'story'"),
+        ("a.csv", "n,text\n1,a", {"text_column": "2"}, "starts with a header"),
         ("a.csv", "text,text\na,b", {"text_column": "text"}, "2 columns called 'text'"),
         ("a.csv", 'n,text\n1,"a\nb"\n1,c', {"id_column": "n"}, "id '1' of line 2 is repeated at line 4"),
         ("a.csv", "n,text\n,a", {"id_column": "n"}, "line 2 has a blank id"),
@@ -99,6 +102,7 @@ def test_bad_tables_are_explained(read, name, content, options, message, saved):
     ("texts", "options", "message"),
     [
         ("a b", {}, r"one string.*\['a b'\]"),
+        ({"key": "a b"}, {}, "A dict is given"),
         (["a", float("nan")], {}, "Text 2 is nan"),
         (["\ud83d"], {}, "Text 1 .*not a character"),
         (["a", "b"], {"ids": [1, "1"]}, "repeated at item 2"),
