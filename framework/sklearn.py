@@ -59,8 +59,12 @@ class Embedder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             self.trained_ = train(self._corpus(_texts(X)), self.model, self.objective, **options)
         else:
             self.trained_ = with_tokenizer(_opened(self.pretrained), self.tokenizer)
-        self._n_features_out = self.transform([self.trained_.words.index_to_key[:1]]).shape[1]
+        self._n_features_out = self._embed([self.trained_.words.index_to_key[:1]]).shape[1]
         return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        texts = _texts(X)  # X may be an iterator
+        return self.fit(texts)._embed(texts)
 
     def transform(self, X: Any) -> Any:
         """A float32 row for each text; a sparse matrix for one-hot vectors.
@@ -68,7 +72,7 @@ class Embedder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         Training texts are inferred like any others, so that a classifier learns from the kind of vector it will meet.
         """
         check_is_fitted(self)
-        return features(self.trained_, _texts(X), self.pooling, self.threads)
+        return self._embed(_texts(X))
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         params: dict[str, Any] = super().get_params(deep=False)
@@ -104,6 +108,9 @@ class Embedder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         tags.non_deterministic = self.threads != 1
         return tags
+
+    def _embed(self, texts: list[Any]) -> Any:
+        return features(self.trained_, texts, self.pooling, self.threads)
 
     def _plugin(self, kind: str) -> Any:
         chosen = self.model if kind == "model" else self.objective or self._plugin("model").default_objective

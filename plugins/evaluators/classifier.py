@@ -11,6 +11,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.preprocessing import StandardScaler, normalize
+from threadpoolctl import threadpool_limits
 
 from wordlab.plugins.evaluators.split import validation_mask
 
@@ -25,8 +26,10 @@ def classify(train: Any, classes: np.ndarray, test: Any, c: float | None = None)
     Unless given, C is the best on a fifth of the training rows, which must be in random order.
     """
     train, test = _scaled(train, test)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # separable classes never converge under a large C
+    with (
+        threadpool_limits(1),  # the products are small, and BLAS's waiting threads would spin on busy cores
+        warnings.catch_warnings(action="ignore", category=ConvergenceWarning),  # separable classes under a large C
+    ):
         c = c or _best_c(train, classes)
         return LogisticRegression(C=c, max_iter=1000).fit(train, classes).predict(test), c
 
