@@ -21,7 +21,10 @@ def test_infer_writes_a_row_for_each_text_and_replaces_nothing_unasked(cli):
 
 
 def test_nearest_documents_have_the_tables_ids(cli):
-    Path("table.csv").write_text("name,text\npets,cat dog cat\nblank,\ncolours,red blue\nfarm,cow dog\n")
-    corpus = "corpus.path=table.csv", "corpus.id_column=name", "corpus.min_count=1"
-    assert cli("train", *corpus, "model=lsa", "model.dim=3", "evaluator=none", "tracking=none", "output=m").status == 0
-    assert cli("infer", "m", "--nearest", "blue red", "-n", 1).out == "colours\t1.0000\n"
+    pets, colours, farm = "cat dog " * 20, "red blue " * 20, "cow horse " * 20
+    Path("table.csv").write_text(f"name,text\npets,{pets}\nblank,\ncolours,{colours}\nfarm,{farm}\n")
+    options = "corpus.path=table.csv", "corpus.id_column=name", "train.epochs=30", "train.subsample=0"
+    assert cli("train", *options, "model=pv_dbow", "evaluator=none", "tracking=none", "output=m").status == 0
+    assert wordlab.load("m").documents.index_to_key == ["pets", "blank", "colours", "farm"]
+    for key, text in ("pets", pets), ("colours", colours):
+        assert cli("infer", "m", "--nearest", text, "-n", 1).out.split()[::2] == [key]
