@@ -21,7 +21,7 @@ SIGNATURE = b"\xba\x16\x4f\x2f"
 #: Earlier files start with the settings: a small dim, and as the seventh and eighth a loss and a model.
 UNSIGNED = re.compile(rb"..\0\0.{20}[\x01-\x03]\0\0\0[\x01-\x03]\0\0\0", re.DOTALL)
 NEWEST, SUPERVISED = 12, 3  # fastText's numbers for a file version and a model
-END_OF_LINE = b"</s>"  # the one word that has no n-grams
+END_OF_LINE = b"</s>"  # the one word that has no n-grams, in files with the signature
 BLOCK = 1 << 14  # words composed at a time
 
 
@@ -59,11 +59,11 @@ def read_model(path: Path, stream: Iterator[bytes], signed: bool, limit: int) ->
     for skipped in range(len(keys), words, BLOCK):
         file.rows(min(BLOCK, words - skipped), dim)
     content = Content(keys, matrix, ngrams, file.rows(buckets, dim))
-    _average_with_ngrams(content, ngrams)
+    _average_with_ngrams(content, ngrams, END_OF_LINE if signed else None)
     return content
 
 
-def _average_with_ngrams(content: Content, ngrams: Ngrams) -> None:
+def _average_with_ngrams(content: Content, ngrams: Ngrams, exempt: bytes | None) -> None:
     from wordlab.kernels.ngrams import ngram_buckets
 
     for start in range(0, len(content.keys), BLOCK):
@@ -71,7 +71,7 @@ def _average_with_ngrams(content: Content, ngrams: Ngrams) -> None:
         # The file's own bytes are hashed, whatever their encoding, as they were in training.
         found = ngram_buckets(keys, ngrams.shortest, ngrams.longest, ngrams.buckets)
         sums, counts = ngram_sums(*found, content.bucket_vectors)
-        is_word = np.array([[key != END_OF_LINE] for key in keys])
+        is_word = np.array([[key != exempt] for key in keys])
         with np.errstate(all="ignore"):  # the caller reports what is not finite
             np.divide(rows + sums, counts + 1, out=rows, where=is_word)
 
