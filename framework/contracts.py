@@ -45,6 +45,14 @@ class Model(Options, ABC):
                 f"{type(self).__name__} cannot train with the objective {type(objective).__name__}. {remedy}."
             )
 
+    def check_start(self, start: Trained) -> None:
+        """Raises InputError, before any work, if the model cannot go on from `start`."""
+        if not self.continues:
+            raise InputError(
+                f"{type(self).__name__} cannot go on from earlier vectors. Leave train.start unset, or use a "
+                "predictive model such as skipgram."
+            )
+
     @abstractmethod
     def fit(self, job: Job) -> Learned:
         """Trains on `job.corpus`, and reports to `job.monitor`."""

@@ -20,11 +20,6 @@ def adopt(job: Job, weights: Weights, targets: Targets, subwords: Subwords | Non
     assert start is not None
     earlier = np.array([start.words.key_to_index.get(word, -1) for word in words])
     new, old = np.flatnonzero(earlier >= 0), earlier[earlier >= 0]
-    if start.words.vector_size != weights.inputs.dim:
-        raise InputError(
-            f"The start has {start.words.vector_size} dimensions, and model.dim={weights.inputs.dim}. "
-            f"Set model.dim={start.words.vector_size}."
-        )
     inputs = start.weights["inputs"] if _predictive(start) else start.words.vectors
     if _predictive(start) and not _adopt_outputs(job, weights, targets, new, old):
         job.monitor.on_note("the output rows start afresh, since they no longer stand for the same things")
@@ -35,10 +30,9 @@ def adopt(job: Job, weights: Weights, targets: Targets, subwords: Subwords | Non
         weights.inputs.values[new] = inputs[old]
     if job.frozen:
         _freeze(job, weights)
-    if targets.noise is not None and targets.own is None and start.counts is not None and "model" in start.config:
+    if targets.noise is not None and targets.rows == len(words):
         # A word that the new text lacks would only ever be pushed away, so it is not drawn as noise.
-        absent = new[job.corpus.counts[new] == start.counts[old]]
-        targets = replace(targets, noise=np.where(np.isin(np.arange(targets.rows), absent), 0, targets.noise))
+        return replace(targets, noise=targets.noise * (job.corpus.all_counts[: len(words)] > 0))
     return targets
 
 

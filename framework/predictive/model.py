@@ -10,6 +10,7 @@ from wordlab.kernels.plan import MAX_DIM, MAX_WINDOW, Layout
 from wordlab.options import option
 from wordlab.predictive.fitting import Fit
 from wordlab.predictive.objective import PredictiveObjective
+from wordlab.trained import Trained
 from wordlab.training.job import Job, Learned
 from wordlab.vectors.subwords import Ngrams
 
@@ -53,6 +54,12 @@ class PredictiveModel(Model):
             )
         if self.ngrams() and (self.tied or self.vectors == "output"):
             raise PairingError(f"model.{needs_outputs} does not go with subwords, which are inputs. Leave one unset.")
+
+    def check_start(self, start: Trained) -> None:
+        if (dim := start.words.vector_size) != self.dim:
+            raise InputError(f"The start has {dim} dimensions, and model.dim={self.dim}. Set model.dim={dim}.")
+        if not self.layout().trains_words and "outputs" not in start.weights:
+            raise InputError("With these settings no word vector is an input. Set model.train_words=true to use them.")
 
     def has_output_vectors(self, objective: Objective | None) -> bool:
         return isinstance(objective, PredictiveObjective) and objective.rows_are_words and self.layout().slots == 1

@@ -46,6 +46,7 @@ def choose_pace(
         noise_sharing=3,
         noise_lifetime=8,
         noise_pool=64,
+        position_rate=0.1,
         private_rows=min(255, targets.rows) if shared and targets.own else 0,
         merge_steps=8,
         # Threads that each correct the same error would overshoot if all their changes were added whole.

@@ -1,7 +1,8 @@
 """`wordlab.train`."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,36 @@ from wordlab.contracts import Model, Objective
 from wordlab.corpus import Corpus
 from wordlab.errors import InputError
 from wordlab.trained import Trained
+from wordlab.training import start as starting
 from wordlab.training.checkpoints import Checkpoints
 from wordlab.training.job import Job
-from wordlab.training.monitor import Monitor, Monitors
+from wordlab.training.monitor import LoggedNotes, Monitor, Monitors
 from wordlab.training.settings import Settings
+
+
+def train(
+    corpus: Any,
+    model: Model | str | None = None,
+    objective: Objective | str | None = None,
+    *,
+    output: str | os.PathLike[str] | None = None,
+    monitors: Iterable[Monitor] = (),
+    **options: Any,
+) -> Trained:
+    """Trains `model` on `corpus`: a `Corpus`, a path, or any iterable of token lists.
+
+    A plugin's registered name stands for the plugin with its defaults. The default model is skip-gram, or that
+    of `start`. `options` are the fields of `Settings`: epochs, lr, min_lr, subsample, subsample_rule, threads,
+    seed, resume, start (a path, `Trained` or `Vectors`) and freeze (also a list of words).
+    With `output`, the model is saved in that folder, which also holds checkpoints until then.
+    """
+    if output is not None:
+        storage.check_target(output)
+    elif options.get("resume"):
+        raise InputError("resume needs the folder of the run to go on with. Pass it as output.")
+    job = prepare(corpus, model, objective, **options)
+    job.monitor = Monitors(list(monitors) or [LoggedNotes()])
+    return carry_out(job, None if output is None else Path(output).expanduser())
 
 
 def pair(model: Model | str, objective: Objective | str | None = None) -> tuple[Model, Objective | None]:
@@ -25,34 +52,46 @@ def pair(model: Model | str, objective: Objective | str | None = None) -> tuple[
     return chosen, partner
 
 
-def train(
+def prepare(
     corpus: Any,
-    model: Model | str = "skipgram",
-    objective: Objective | str | None = None,
+    model: Model | str | None,
+    objective: Objective | str | None,
     *,
-    output: str | os.PathLike[str] | None = None,
-    monitors: Iterable[Monitor] = (),
+    start: starting.Start | None = None,
+    freeze: bool | str | Collection[str] = False,
     **options: Any,
-) -> Trained:
-    """Trains `model` on `corpus`: a `Corpus`, a path, or any iterable of token lists.
+) -> Job:
+    """Checks the settings, then reads the corpus, which may also be given as `CorpusOptions`."""
+    settings, earlier = Settings.from_options(options), None if start is None else starting.open_start(start)
+    if model is None and earlier and earlier.model and earlier.model.continues:
+        model, objective = earlier.model, objective or earlier.objective
+    elif model is None and earlier:
+        model = registry.create("model", "skipgram", {"dim": earlier.words.vector_size})
+    model, objective = pair(model or "skipgram", objective)
+    settings = settings.with_defaults(model.train_defaults)
+    if earlier is None:
+        if freeze:
+            raise InputError("train.freeze keeps words as they are in train.start, which is not set. Set that too.")
+        return Job(starting.read_corpus(corpus, settings.threads), model, objective, settings, Monitor())
 
-    A plugin's registered name stands for the plugin with its defaults. `options` are the fields of
-    `Settings`: epochs, lr, min_lr, subsample, subsample_rule, threads, seed and resume.
-    With `output`, the model is saved in that folder, which also holds checkpoints until then.
-    """
-    model, objective = pair(model, objective)
-    settings = Settings.from_options(options).with_defaults(model.train_defaults)
-    if output is not None:
-        storage.check_target(output)
-    elif settings.resume:
-        raise InputError("resume needs the folder of the run to go on with. Pass it as output.")
-    if not isinstance(corpus, Corpus):
-        corpus = Corpus.build(corpus, threads=settings.threads)
-    job = Job(corpus, model, objective, settings, Monitors(monitors))
-    return job.package(model.fit(job)) if output is None else _train_into(Path(output).expanduser(), job)
+    model.check_start(earlier)
+    frozen = starting.frozen_words(freeze, earlier)
+    named = os.fspath(start) if isinstance(start, str | os.PathLike) else None
+    settings = replace(settings, start=named, freeze=freeze if isinstance(freeze, bool) else " ".join(sorted(frozen)))
+    text = starting.new_text(corpus, earlier, settings.threads)
+    record = {"fingerprint": starting.fingerprint(earlier), **starting.overlap(text, earlier, frozen)}
+    return Job(text, model, objective, settings, Monitor(), start=earlier, frozen=frozen, start_record=record)
 
 
-def _train_into(output: Path, job: Job) -> Trained:
+def carry_out(job: Job, output: Path | None) -> Trained:
+    """Trains. With `output`, it checkpoints, resumes and saves there."""
+    if job.start_record:
+        job.monitor.on_note(
+            "{shared:,} words start from their earlier vectors ({frozen:,} frozen) and {new:,} are new; "
+            "{unused:,} earlier words are not in the vocabulary".format(**job.start_record)
+        )
+    if output is None:
+        return job.package(job.model.fit(job))
     job.checkpoints = checkpoints = Checkpoints(output, job.config())
     if job.settings.resume and not checkpoints.exists():
         finished = storage.load(output) if (output / storage.MANIFEST).exists() else None

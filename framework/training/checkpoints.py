@@ -25,8 +25,8 @@ from wordlab.training.monitor import Progress
 FOLDER, VERSION = ".checkpoints", 1
 _MOST_COST = 0.04  # of the training time
 _SLOW_DISK = 200e6  # bytes a second, assumed until a save has been timed
-#: These say where the text lies and how the run is carried out. The text itself is known by its fingerprint.
-_FREE_TO_CHANGE = {"train.threads", "train.resume", "corpus.path", "corpus.dataset", "corpus.encoding"}
+#: These say where the inputs lie and how the run is carried out. The inputs themselves are known by fingerprints.
+_FREE_TO_CHANGE = {"train.threads", "train.resume", "train.start", "corpus.path", "corpus.dataset", "corpus.encoding"}
 
 
 @dataclass

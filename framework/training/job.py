@@ -42,6 +42,7 @@ class Job:
     history: list[Progress] = field(default_factory=list)
     start: Trained | None = None  # the model or vectors that training goes on from
     frozen: Collection[str] = ()  # words whose vectors must not change
+    start_record: dict[str, Any] | None = None  # the start's fingerprint, and how its words overlap the corpus's
 
     def end_epoch(self, progress: Progress, learned: Callable[[], Learned]) -> None:
         """Records an epoch. `learned` copies the current arrays, and is called only if a monitor asks."""
@@ -55,6 +56,7 @@ class Job:
             "model": registry.describe(self.model),
             "objective": registry.describe(self.objective) if self.objective else None,
             "train": asdict(self.settings),
+            "start": self.start_record,
         }
 
     def package(self, learned: Learned) -> Trained:

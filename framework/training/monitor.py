@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -41,6 +42,13 @@ class Monitor:
 
     def on_series(self, name: str, values: Iterable[float]) -> None:
         """A sequence worth charting, such as singular values."""
+
+
+class LoggedNotes(Monitor):
+    """Passes notes to the logger "wordlab", for a run that nobody else watches."""
+
+    def on_note(self, message: str) -> None:
+        logging.getLogger("wordlab").warning("wordlab: %s", message)
 
 
 class Monitors(Monitor):

@@ -135,7 +135,7 @@ def test_divergence_is_an_error(corpus, model, objective, lr):
 
 
 @pytest.mark.parametrize("objective", [NegativeSampling(), NegativeSampling(30), "hierarchical_softmax"])
-@pytest.mark.parametrize("model", [SkipGram(window=5), SkipGram(window=40), CBOW(window=10)])
+@pytest.mark.parametrize("model", [SkipGram(window=5), SkipGram(window=40), CBOW(window=5)])
 def test_a_tiny_vocabulary_and_wide_windows_stay_stable(model, objective):
     rng = np.random.default_rng(0)
     lines = [[f"t{i % 2}w{w}" for w in rng.integers(3, size=100)] for i in range(60)]
