@@ -27,6 +27,8 @@ def choose_pace(
     """`shares` is each word's share of the tokens that survive subsampling."""
     window = layout.reach * (1 + layout.window) / (2 * layout.window) if layout.dynamic_window else layout.reach
     output_uses, lr = _output_uses(targets, shares).max(), max(lr, 1e-9)
+    if in_numpy:  # the objective may use other rows than it declares; assume that it leans on frequent words
+        output_uses = max(output_uses, 6 * shares.max())
     wanted = layout.reach if layout.word_to_window else 6 if layout.document_to_words else 1
     row_words = int(np.clip(_ROW_LIMIT / (lr * max(output_uses, 1)), 1, wanted))
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from wordlab import registry, storage
 from wordlab.contracts import Model, Objective
-from wordlab.corpus import Corpus
 from wordlab.errors import InputError
 from wordlab.trained import Trained
 from wordlab.training import start as starting

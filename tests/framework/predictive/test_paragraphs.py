@@ -30,7 +30,7 @@ def corpus():
 
 @pytest.mark.parametrize(("model", "objective"), [(m, o) for m in MODELS for o in OBJECTIVES[: 2 + (m in DENSE)]])
 def test_trained_and_inferred_documents_lie_with_their_topic(corpus, model, objective):
-    trained = wordlab.train(corpus, MODELS[model], objective, **QUICK | {"epochs": 30 if model == "dm-mean" else 10})
+    trained = wordlab.train(corpus, MODELS[model], objective, **QUICK | {"epochs": 30 if model == "dm-mean" else 15})
     assert toy.neighbour_purity(trained.documents.vectors, TOPICS) > 0.9
     assert "dm" in model or toy.purity(trained.words) > 0.9
     inferred = trained.infer(toy.documents(lines=24, seed=5))

@@ -1,6 +1,5 @@
 """Tied vectors, subwords, position weights and the check on memory."""
 
-import numpy as np
 import pytest
 import toy
 
