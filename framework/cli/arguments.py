@@ -22,13 +22,18 @@ def add_model(parser: ArgumentParser) -> None:
     parser.add_argument("--limit", type=count, metavar="N", help="read only a vector file's first N words")
     parser.add_argument("--encoding", help="a vector file's encoding, if it is not UTF-8")
     parser.add_argument("--unicode-errors", choices=["replace", "backslashreplace"], help="keep undecodable words")
-    parser.add_argument("--tracking-uri", metavar="URI", help="the store that holds a run id, as in tracking.uri=")
+    add_store(parser)
+
+
+def add_store(parser: ArgumentParser) -> None:
+    parser.add_argument("--tracking-uri", metavar="URI", help="the MLflow store, as in tracking.uri=")
 
 
 def open_model(args: Namespace) -> Trained:
     options = {"limit": args.limit, "encoding": args.encoding, "unicode_errors": args.unicode_errors}
     given = {name: value for name, value in options.items() if value is not None}
-    path = model_path(args.model, _store(args))
+    overrides = [each for each in getattr(args, "overrides", []) if each.startswith("tracking.uri=")]
+    path = model_path(args.model, args.tracking_uri or tracking_overrides(overrides).get("uri"))
     with warnings.catch_warnings(record=True) as notes:
         trained = load(path, **given)
     for note in notes:
@@ -42,7 +47,7 @@ def add_target(parser: ArgumentParser) -> None:
 
 
 def check_target(args: Namespace) -> None:
-    if os.path.isfile(os.path.expanduser(args.file)) and not args.force:
+    if args.file and os.path.isfile(os.path.expanduser(args.file)) and not args.force:
         raise InputError(f"{args.file} exists. Give another name, or add --force to replace it.")
 
 
@@ -50,11 +55,13 @@ def add_topn(parser: ArgumentParser) -> None:
     parser.add_argument("-n", "--topn", type=count, default=10, metavar="N", help="words to list (default: 10)")
 
 
-def _store(args: Namespace) -> str | None:
-    """--tracking-uri, or the tracking.uri= of a command that takes overrides."""
-    for override in getattr(args, "overrides", []):
-        if override.startswith("tracking.uri=") and not args.tracking_uri:
-            from wordlab.runs.overrides import split
+def tracking_overrides(overrides: list[str]) -> dict[str, str]:
+    """The values of tracking.uri= and tracking.experiment=, under the names uri and experiment."""
+    if not overrides:
+        return {}
+    from wordlab.runs.overrides import split
+    from wordlab.tracking.options import TrackingOptions
 
-            return split(override)[1]
-    return args.tracking_uri
+    typed = {key.removeprefix("tracking."): value for key, value in map(split, overrides)}
+    TrackingOptions.from_options(typed)
+    return typed

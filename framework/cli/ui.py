@@ -6,21 +6,21 @@ import webbrowser
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
+from wordlab.cli.arguments import add_store, tracking_overrides
 from wordlab.cli.output import say
-from wordlab.runs.overrides import split
 from wordlab.tracking.options import TrackingOptions
-from wordlab.tracking.ui import serve
+from wordlab.tracking.ui import attend, serve
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE", help="tracking.uri and tracking.experiment")
+    add_store(parser)
     parser.add_argument("--port", type=int, help="default: 5000, or any free port if that one is taken")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
 
 
 def run(args: Namespace) -> int:
-    typed = {key.removeprefix("tracking."): value for key, value in map(split, args.overrides)}
-    options = TrackingOptions.from_options(typed)
+    options = TrackingOptions.from_options({"uri": args.tracking_uri} | tracking_overrides(args.overrides))
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server stops with us
     try:
         with suppress(KeyboardInterrupt), serve(options, args.port, say) as (address, server):
@@ -28,7 +28,7 @@ def run(args: Namespace) -> int:
             if sys.stdout.isatty() and not args.no_browser:
                 webbrowser.open(address)
             if server:
-                server.wait()
+                attend(server, options)
     finally:
         signal.signal(signal.SIGTERM, previous)
     return 0

@@ -22,24 +22,22 @@ def model_path(model: str | os.PathLike[str], uri: str | None = None) -> Path:
 
 
 def _fetch(run_id: str, uri: str | None) -> Path:
-    from urllib.parse import urlsplit
-    from urllib.request import url2pathname
-
     from wordlab import cache
     from wordlab.storage import MANIFEST
     from wordlab.tracking.options import TrackingOptions
-    from wordlab.tracking.store import get_run, reading
+    from wordlab.tracking.store import get_run, local_artifacts, reading
 
     options = TrackingOptions(uri=uri)
     with reading(options) as client:
-        info = get_run(client, run_id, options).info
+        run = get_run(client, run_id, options)
+        info = run.info
         if f"model/{MANIFEST}" not in {each.path for each in client.list_artifacts(run_id, "model")}:
             raise InputError(
                 f"The run {run_id} ({info.run_name}, {info.status.lower()}) holds no model. "
                 "Give the id of a run that saved one; in a sweep, those are the jobs."
             )
-        if (address := urlsplit(info.artifact_uri)).scheme == "file":
-            return Path(url2pathname(address.path), "model")
+        if local := local_artifacts(run):
+            return local / "model"
 
         def download(folder: Path) -> None:
             client.download_artifacts(run_id, "model", str(folder))

@@ -5,14 +5,18 @@ from __future__ import annotations
 import itertools
 import logging
 import os
+import re
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
-from wordlab.errors import InputError, WordlabError
-from wordlab.tracking.options import EXPERIMENT, TrackingOptions
+from wordlab.errors import InputError, WordlabError, did_you_mean
+from wordlab.tracking.options import TrackingOptions
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -26,7 +30,7 @@ QUIET = {
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
 }
 # MLflow's own values wait four minutes for a server that is down.
-RETRIES = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "3", "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "1"}
+RETRIES = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2", "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "1"}
 
 
 class TrackingError(WordlabError):
@@ -46,10 +50,10 @@ def store_uri(options: TrackingOptions) -> str:
     return _sqlite_uri(options.database) if options.database else options.location
 
 
-def connect(options: TrackingOptions, *, create: bool = True) -> tuple[MlflowClient, str]:
+def connect(options: TrackingOptions) -> tuple[MlflowClient, str]:
     """A client, and the id of the experiment. Any number of processes may do this at once."""
     client = _client(options)
-    return client, _experiment(client, options, create)
+    return client, _experiment(client, options)
 
 
 @contextmanager
@@ -88,13 +92,62 @@ def get_run(client: MlflowClient, run_id: str, options: TrackingOptions) -> Run:
     )
 
 
-def _client(options: TrackingOptions) -> MlflowClient:
+def search_runs(client: MlflowClient, experiment: str | None, query: str = "") -> list[Run]:
+    """All the matching runs of one experiment or of every one, newest first."""
+    experiments = [experiment] if experiment else [each.experiment_id for each in client.search_experiments()]
+    runs = list(page := client.search_runs(experiments, query))
+    while page.token:
+        runs += (page := client.search_runs(experiments, query, page_token=page.token))
+    return runs
+
+
+def live_name(client: MlflowClient, wanted: str) -> tuple[str, str | None]:
+    """An experiment's name, and its id if it exists. A deleted one keeps its name, so its successor is numbered."""
+    name, numbers = wanted, itertools.count(2)
+    while (found := client.get_experiment_by_name(name)) and found.lifecycle_stage != "active":
+        name = f"{wanted}-{next(numbers)}"
+    return name, found.experiment_id if found else None
+
+
+def get_experiment(client: MlflowClient, name: str) -> str:
+    if found := live_name(client, name)[1]:
+        return found
+    known = [each.name for each in client.search_experiments()]
+    raise InputError(f"There is no experiment {name!r}.{did_you_mean(name, known)} The store has: {', '.join(known)}.")
+
+
+def local_artifacts(run: Run) -> Path | None:
+    """The folder of a run's artifacts, unless they must be downloaded."""
+    from urllib.request import url2pathname
+
+    address = urlsplit(run.info.artifact_uri)
+    return Path(url2pathname(address.path)) if address.scheme == "file" else None
+
+
+def safe_key(name: str) -> str:
+    """A name that MLflow accepts. One that it does not would lose its whole batch."""
+    parts = (re.sub(r"[^\w. -]|^\.+", "_", part) for part in name.split("/") if part)
+    return "/".join(parts)[:250].rstrip("/")
+
+
+def now() -> int:
+    """The time in MLflow's unit, milliseconds."""
+    return int(1000 * time.time())
+
+
+def import_mlflow() -> None:
+    """Imports it with telemetry off."""
     os.environ.update(RETRIES | dict(os.environ) | QUIET)
+    import_module("mlflow")
+    # Failures arrive as exceptions, which are redacted. MLflow's log lines are not.
+    for name in ("mlflow", "alembic", "urllib3"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+
+
+def _client(options: TrackingOptions) -> MlflowClient:
+    import_mlflow()
     from mlflow import MlflowClient
 
-    # Failures arrive as exceptions, which are redacted. MLflow's log lines are not.
-    for name in ("mlflow", "alembic"):
-        logging.getLogger(name).setLevel(logging.CRITICAL)
     if options.database and not options.database.exists():
         _create(options.database)
     return MlflowClient(store_uri(options))
@@ -119,20 +172,12 @@ def _create(database: Path) -> None:
                 Path(folder, database.name).rename(database)
 
 
-def _experiment(client: MlflowClient, options: TrackingOptions, create: bool) -> str:
+def _experiment(client: MlflowClient, options: TrackingOptions) -> str:
     from mlflow.exceptions import MlflowException
 
-    # A deleted experiment keeps its name, so its successor is numbered.
-    name, numbers = options.experiment, itertools.count(2)
-    while (found := client.get_experiment_by_name(name)) and found.lifecycle_stage != "active":
-        name = f"{options.experiment}-{next(numbers)}"
-    if found:
-        return found.experiment_id
-    if not create:
-        known = {each.name: each.experiment_id for each in client.search_experiments()}  # newest first
-        if known and options.experiment == EXPERIMENT:
-            return next(iter(known.values()))
-        raise InputError(f"There is no experiment {options.experiment!r}. The store has: {', '.join(known)}.")
+    name, existing = live_name(client, options.experiment)
+    if existing:
+        return existing
     artifacts = (options.database.parent / "mlartifacts").as_uri() if options.database else None
     try:
         # The tag makes the UI open on runs and not on traces.

@@ -16,7 +16,7 @@ class Tracker(Monitor):
     """
 
     def start(self, name: str, config: Mapping[str, Any], parent: str | None = None) -> None:
-        """Opens the run. Nested mappings in `config` become dotted names."""
+        """Opens the run. Nested mappings in `config` become dotted names. The key "sweep" marks a parent."""
 
     def resume(self, run_id: str) -> bool:
         """Reopens a run, in place of `start`. If that run is gone, returns False, and `start` may follow."""
@@ -38,8 +38,11 @@ class Tracker(Monitor):
     def log_file(self, path: Path) -> None:
         """Stores a copy of a file, as it is now, under its own name."""
 
-    def log_comparison(self) -> None:
-        """Stores a table and plots that compare this run's children. Call it once they have ended."""
+    def log_comparison(self, reused: Iterable[str] = ()) -> None:
+        """Stores a table and plots that compare this run's children. Call it once they have ended.
+
+        `reused` holds the run ids of jobs that finished in an earlier sweep, which count as this one's too.
+        """
 
     def close_children(self, status: str) -> None:
         """Ends the child runs that a dead process has left open."""

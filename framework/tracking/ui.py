@@ -1,5 +1,7 @@
 """Serves MLflow's UI on loopback."""
 
+from __future__ import annotations
+
 import os
 import socket
 import subprocess
@@ -9,13 +11,19 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from wordlab.errors import InputError
-from wordlab.tracking.options import TrackingOptions
-from wordlab.tracking.store import TrackingError, connect, store_uri
+from wordlab.errors import InputError, WordlabError
+from wordlab.tracking.liveness import close_dead_runs
+from wordlab.tracking.options import EXPERIMENT, TrackingOptions
+from wordlab.tracking.store import TrackingError, get_experiment, live_name, reading, store_uri
+from wordlab.tracking.view import runs_page
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
 
 HOST, PORT = "127.0.0.1", 5000
+CHECK_EVERY = 15  # seconds
 
 
 @contextmanager
@@ -23,34 +31,16 @@ def serve(
     options: TrackingOptions, port: int | None, say: Callable[[str], None]
 ) -> Iterator[tuple[str, subprocess.Popen[Any] | None]]:
     """Yields the address of the experiment's runs and the server, or None for a store that is a server."""
-    if options.database and not options.database.exists():
-        raise InputError(
-            f"There are no runs in {options.database}. Go to the folder where you ran `wordlab train`, "
-            "or give tracking.uri=."
-        )
     port = None if options.is_server else _free_port(port)
-    try:
-        page = f"/#/experiments/{connect(options, create=False)[1]}/runs?workflowType=machine_learning"
-    except InputError:
-        raise
-    except Exception as error:
-        raise TrackingError.explain(error, options) from None
+    with reading(options) as client:
+        close_dead_runs(client)
+        page = runs_page(client, _experiment(client, options))
     if port is None:
         scheme, _, address = options.location.partition("://")
         yield f"{scheme}://{address.rpartition('@')[2].partition('?')[0].rstrip('/')}{page}", None
         return
     say("Starting MLflow's UI. Ctrl-C stops it.")
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "mlflow",
-        "server",
-        "--host",
-        HOST,
-        f"--port={port}",
-        "--workers=1",
-    ]
+    command = [sys.executable, "-P", "-m", "mlflow", "server", f"--host={HOST}", f"--port={port}", "--workers=1"]
     settings = {
         "MLFLOW_BACKEND_STORE_URI": store_uri(options),  # other users can read a command line
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",  # unused here, and most of the server's memory
@@ -69,6 +59,23 @@ def serve(
         finally:
             server.terminate()
             server.wait()
+
+
+def attend(server: subprocess.Popen[Any], options: TrackingOptions) -> None:
+    """Waits until the server stops, and meanwhile closes the runs that die."""
+    while server.poll() is None:
+        with suppress(subprocess.TimeoutExpired):
+            server.wait(CHECK_EVERY)
+        with suppress(WordlabError), reading(options) as client:  # the UI itself shows a store's faults
+            close_dead_runs(client)
+
+
+def _experiment(client: MlflowClient, options: TrackingOptions) -> str:
+    """The one asked for. If that is the default and nobody has used it, the newest."""
+    if options.experiment == EXPERIMENT and not live_name(client, EXPERIMENT)[1]:
+        for newest in client.search_experiments(max_results=1):
+            return newest.experiment_id
+    return get_experiment(client, options.experiment)
 
 
 def _free_port(wanted: int | None) -> int:

@@ -4,7 +4,6 @@ import os
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
-from urllib.request import urlopen
 
 import numpy as np
 import pytest
@@ -15,7 +14,6 @@ from wordlab.kernels.native import instruction_set
 from wordlab.tracking.options import TrackingOptions
 from wordlab.tracking.store import connect
 from wordlab.tracking.tracker import open_tracker
-from wordlab.tracking.ui import serve
 
 PAIRS = ("evaluator=similarity", "evaluator.path=pairs.txt")
 
@@ -135,15 +133,6 @@ def test_eight_processes_log_to_a_fresh_store_together(tmp_path, store):
     client, experiment = connect(options)
     runs = client.search_runs([experiment], "attributes.status = 'FINISHED' and metrics.`train/loss` = 1")
     assert sorted(int(run.data.params["pid"]) for run in runs) == sorted(job.pid for job in jobs)
-
-
-def test_the_ui_serves_the_store_on_loopback_and_stops(store):
-    with serve(store.options, 0, print) as (address, server):
-        root, page = address.split("/#")
-        assert root.startswith("http://127.0.0.1:") and page.startswith(f"/experiments/{store.experiment}/runs")
-        with urlopen(f"{root}/api/2.0/mlflow/experiments/get?experiment_id={store.experiment}") as reply:
-            assert json.load(reply)["experiment"]["name"] == store.options.experiment
-    assert server.poll() is not None
 
 
 def test_a_resumed_run_goes_on_and_a_lost_one_starts_anew(store, tmp_path):

@@ -1,0 +1,1 @@
+from command_line import cli, outside, store  # noqa: F401
