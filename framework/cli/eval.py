@@ -11,9 +11,7 @@ from argparse import ArgumentParser, Namespace
 
 from wordlab.cli import tables
 from wordlab.cli.arguments import add_model, open_model
-from wordlab.cli.output import printable
 from wordlab.errors import InputError
-from wordlab.options import flatten
 from wordlab.runs.composition import hydra_session, plain, read
 from wordlab.runs.outcome import Outcome
 from wordlab.runs.plan import Unused, make_evaluators, refuse_unused
@@ -51,8 +49,6 @@ def run(args: Namespace) -> int:
         print(json.dumps(outcome.scores, indent=2))
     else:
         for name, record in outcome.scores.items():
-            protocol = ", ".join(f"{key}={value}" for key, value in flatten(record["protocol"]))
-            print(printable(f"{name} ({protocol})"))
-            tables.print_scores(record["scores"])
+            tables.print_benchmark(name, record)
         tables.print_table(tables.ui_rows(outcome, tracking))
     return tables.report_errors(outcome)

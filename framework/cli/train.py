@@ -30,6 +30,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE")
     parser.add_argument("-m", "--multirun", action="store_true", help="sweep over comma-separated values")
     parser.add_argument("--dry-run", action="store_true", help="show the settings of each job and train nothing")
+    parser.add_argument("-c", "--cfg", choices=["job"], dest="dry_run", help="Hydra's name for --dry-run")
 
 
 def run(args: Namespace) -> int:

@@ -53,9 +53,10 @@ def hydra_session() -> Iterator[None]:
         overrides.check_extra(getattr(error, "missing_cfg_file", None) or "")
         causes = [str(each).strip().splitlines() for each in (error, error.__cause__) if each]
         reason = ": ".join(lines[0].rstrip(".") for lines in causes if lines)
-        raise InputError(
-            f"Cannot compose the config: {reason}. Check the overrides and the experiment file."
-        ) from error
+        remedy = "Check the overrides and the experiment file"
+        if "BasicLauncherConf" in reason or "BasicSweeperConf" in reason:
+            remedy = "Choose the plugin that has that option, such as hydra/launcher=joblib or hydra/sweeper=optuna"
+        raise InputError(f"Cannot compose the config: {reason}. {remedy}.") from error
 
 
 def read(root: str, arguments: Sequence[str], sweep: bool = False) -> Request:
@@ -63,28 +64,17 @@ def read(root: str, arguments: Sequence[str], sweep: bool = False) -> Request:
     typed = dict(map(overrides.split, arguments))
     axes = _axes(root, typed, sweep)
     first = compose(root, (values[0] for values in axes.values()))
-    params = OmegaConf.select(first, "hydra.sweeper.params") or {}
     launcher, sweeper = (first.hydra[part]._target_.rpartition(".")[2] for part in ("launcher", "sweeper"))
-    if sweeper not in ("BasicSweeper", "OptunaSweeper"):
-        raise InputError(f"Hydra's {sweeper} is not supported. Use hydra/sweeper=optuna, or leave it out for a grid.")
-    search = sweeper == "OptunaSweeper"
+    _check_hydra(first, sweeper)
+    params, search = OmegaConf.select(first, "hydra.sweeper.params") or {}, sweeper == "OptunaSweeper"
     if root == "train" and (params or search or launcher != "BasicLauncher" or first.hydra.mode == RunMode.MULTIRUN):
         preset = (f"{key}={','.join(map(str, v)) if OmegaConf.is_list(v) else v}" for key, v in params.items())
         typed = dict(map(overrides.split, preset)) | typed
         sweep, axes = True, _axes(root, typed, True)
-    spans = {key: span for key in axes if axes[key][1:] and (span := overrides.SPAN.fullmatch(typed[key]))}
-    for key, span in spans.items():
-        if span["kind"] == "interval" and not search:
-            raise InputError(
-                f"{key}={span[0]} gives a grid no values to try. List them, as in 50,100 or range(1,6), "
-                "or search with hydra/sweeper=optuna."
-            )
-    for key, values in axes.items():
-        if len(values) > 1 and (not sweep or key.startswith(("hydra", "tracking", "run."))):
-            can_sweep = root == "train" and not key.startswith(("hydra", "tracking", "run."))
-            remedy = "Add -m to sweep over them, or give one" if can_sweep else "Give one"
-            raise InputError(f"{key}={typed.get(key, '...')} has several values. {remedy}.")
-    return Request(axes, first, sweep, search, {key: span[0] for key, span in spans.items() if search})
+    _check_single_values(root, axes, typed, sweep)
+    if (folder := f"hydra.{'sweep' if sweep else 'run'}.dir") in typed and root == "train" and not first.output:
+        first.output = overrides.escape(str(OmegaConf.select(first, folder)))  # Hydra's names for output=
+    return Request(axes, first, sweep, search, _spans(axes, typed, search))
 
 
 def compose(root: str, chosen: Iterable[Override]) -> DictConfig:
@@ -112,6 +102,32 @@ def _axes(root: str, typed: dict[str, str], sweep: bool) -> dict[str, list[Overr
         if key in ("train", "run") or (key.count(".") > 1 and key.split(".")[0] in schema.FIXED):
             raise InputError(f"{key} is not an option. `wordlab plugins` lists them.")
     return {key: overrides.expand(key, value, sweep) for key, value in typed.items()}
+
+
+def _spans(axes: dict[str, list[Override]], typed: dict[str, str], search: bool) -> dict[str, str]:
+    spans = {key: span for key in axes if axes[key][1:] and (span := overrides.SPAN.fullmatch(typed[key]))}
+    for key, span in spans.items():
+        if span["kind"] == "interval" and not search:
+            raise InputError(
+                f"{key}={span[0]} gives a grid no values to try. List them, as in 50,100 or range(1,6), "
+                "or search with hydra/sweeper=optuna."
+            )
+    return {key: span[0] for key, span in spans.items() if search}
+
+
+def _check_single_values(root: str, axes: dict[str, list[Override]], typed: dict[str, str], sweep: bool) -> None:
+    for key, values in axes.items():
+        can_sweep = root == "train" and not key.startswith(("hydra", "tracking", "run.", "train.resume"))
+        if len(values) > 1 and not (sweep and can_sweep):
+            remedy = "Add -m to sweep over them, or give one" if can_sweep else "Give one"
+            raise InputError(f"{key}={typed[key]} has several values. {remedy}.")
+
+
+def _check_hydra(config: DictConfig, sweeper: str) -> None:
+    if sweeper not in ("BasicSweeper", "OptunaSweeper"):
+        raise InputError(f"Hydra's {sweeper} is not supported. Use hydra/sweeper=optuna, or leave it out for a grid.")
+    if config.hydra.job.chdir:
+        raise InputError("hydra.job.chdir=true would break relative paths. Leave it out; each job has its own folder.")
 
 
 def _check_section(root: str, key: str) -> None:

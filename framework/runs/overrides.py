@@ -70,14 +70,17 @@ def expand(key: str, value: str, sweep: bool) -> list[Override]:
         return [Override(key, value, f"{key}=[{','.join(names)}]")]
     if key in GROUPS + HYDRA_GROUPS:
         values = _parse(key, value) if SWEEP_FUNCTION.fullmatch(value) else _texts(value, True)
+        if value.startswith("glob("):
+            values = [each for each in values if each not in ("default", "none") and not each.startswith("_")] or [value]
         return [Override(key, each, f"{key}={_choice(key, each)}") for each in values]
     if key.startswith(("hydra.", "hydra/")):
         return [Override(key, each, f"{key}={each}") for each in _parse(key, value)]
     types = schema.option_types(key)
-    if str not in types or types & {int, float, bool} or (sweep and SWEEP_FUNCTION.fullmatch(value)):
+    if str not in types or types & {int, float} or (sweep and SWEEP_FUNCTION.fullmatch(value)):
         return [Override(key, each, f"++{key}={each}") for each in _parse(key, value)]
+    literals = ["null"] * (type(None) in types) + ["true", "false"] * (bool in types)
     return [
-        Override(key, each, f"++{key}={each if each == 'null' and type(None) in types else quote(each)}")
+        Override(key, each, f"++{key}={each.lower() if each.lower() in literals else quote(each)}")
         for each in _texts(value, sweep and not key.startswith(("output", "tracking.", "run.")))
     ]
 
@@ -105,7 +108,7 @@ def _parse(key: str, value: str) -> list[str]:
     if "${" in value and not key.startswith("hydra"):
         return [quote(value)]
     try:
-        parsed = OverridesParser.create(GlobalHydra.instance().config_loader()).parse_override(f"{key}={value}")
+        parsed = OverridesParser.create(GlobalHydra.instance().config_loader()).parse_overrides([f"{key}={value}"])[0]
     except HydraException:
         if value.startswith("[") and value.endswith("]"):
             return [f"[{','.join(map(quote, _texts(value[1:-1], True)))}]"]

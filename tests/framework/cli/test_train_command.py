@@ -45,6 +45,7 @@ def test_a_run_prints_its_table_and_saves_a_new_folder_each_time(cli):
         ("output=text.txt/model", "not a folder"),
         ("output=.", "is not a model"),
         ("hydra.nonsense=1", "hydra.nonsense"),
+        ("hydra.launcher.n_jobs=2", "hydra/launcher=joblib"),
     ],
 )
 def test_bad_input_gets_a_short_error_and_leaves_nothing(cli, override, message):
@@ -88,3 +89,25 @@ def test_untracked_training_needs_no_mlflow_and_survives_closed_pipes(cli):
     assert subprocess.run(command, stdout=writer, stderr=writer).returncode == 141
     os.close(writer)
     assert len(wordlab.load("model").history) == 2
+
+
+def test_a_run_id_as_the_start_gives_the_defaults_and_a_map_is_logged(cli, store):
+    common = ("train", "corpus.path=text.txt", "evaluator=none", "train.epochs=1", *store.overrides)
+    assert cli(*common, "model=cbow", "model.dim=6", "objective.negatives=2", "output=first").status == 0
+    (first,) = store.runs().values()
+    more = (f"train.start={first.info.run_id}", "train.freeze=红色 cat", "model.window=3", "run.plot=true")
+    assert cli(*common, *more, "output=second").status == 0
+    before, after = wordlab.load("first"), wordlab.load("second")
+    assert (after.config["model"]["name"], after.model.dim, after.model.window) == ("cbow", 6, 3)
+    assert after.objective.negatives == 2
+    assert after.words["红色"].tolist() == before.words["红色"].tolist()
+    assert after.words["dog"].tolist() != before.words["dog"].tolist()
+    (second,) = store.client.search_runs([store.experiment], "params.`model.window` = '3'")
+    assert "wordlab-map.html" in [each.path for each in store.client.list_artifacts(second.info.run_id)]
+
+
+def test_a_vector_file_as_the_start_gives_the_dimension(cli):
+    Path("start.txt").write_text("cat 1 0 0\ndog 0 1 0\n")
+    options = ("corpus.path=text.txt", "evaluator=none", "tracking=none", "train.freeze=true", "output=model")
+    assert cli("train", "train.start=start.txt", *options).status == 0
+    assert wordlab.load("model").words["dog"].tolist() == [0, 1, 0]

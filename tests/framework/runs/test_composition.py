@@ -86,6 +86,16 @@ def test_hydra_habits_still_work(monkeypatch):
     )
 
 
+def test_hydras_folder_options_stand_for_output():
+    assert plan("hydra.run.dir=结果 1").output == Path("结果 1").absolute()
+
+
+def test_a_glob_stands_for_plugins_alone():
+    with hydra_session():
+        names = [each.value for each in expand("objective", "glob(*,exclude=least*)", True)]
+    assert {"negative_sampling", "softmax"} <= set(names) and not {"default", "none"} & set(names)
+
+
 def test_commas_split_text_in_a_sweep_unless_they_belong_to_it(cli):
     Path("a,b.txt").touch()
     with hydra_session():
