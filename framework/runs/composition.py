@@ -13,6 +13,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from wordlab.errors import InputError, did_you_mean
 from wordlab.runs import overrides, schema
+from wordlab.runs.inheritance import inherited
 from wordlab.runs.overrides import Override
 
 SECTIONS = {
@@ -78,7 +79,11 @@ def read(root: str, arguments: Sequence[str], sweep: bool = False) -> Request:
 
 
 def compose(root: str, chosen: Iterable[Override]) -> DictConfig:
-    return hydra.compose(root, [override.line for override in chosen], return_hydra_config=True)
+    lines = {override.key: override.line for override in chosen}
+    config = hydra.compose(root, list(lines.values()), return_hydra_config=True)
+    if implied := inherited(config, lines):
+        return hydra.compose(root, [*implied, *lines.values()], return_hydra_config=True)
+    return config
 
 
 def plain(root: str, config: DictConfig) -> dict[str, Any]:

@@ -71,7 +71,9 @@ def expand(key: str, value: str, sweep: bool) -> list[Override]:
     if key in GROUPS + HYDRA_GROUPS:
         values = _parse(key, value) if SWEEP_FUNCTION.fullmatch(value) else _texts(value, True)
         if value.startswith("glob("):
-            values = [each for each in values if each not in ("default", "none") and not each.startswith("_")] or [value]
+            values = [each for each in values if each not in ("default", "none") and not each.startswith("_")] or [
+                value
+            ]
         return [Override(key, each, f"{key}={_choice(key, each)}") for each in values]
     if key.startswith(("hydra.", "hydra/")):
         return [Override(key, each, f"{key}={each}") for each in _parse(key, value)]
@@ -136,7 +138,7 @@ def _choice(group: str, name: str) -> str:
         return "none"
     if name not in known:
         check_extra(f"{group}/{name}")
-        known = [each for each in known if not each.startswith("_file")]
+        known = [each for each in known if not each.startswith("_")]
         hint = f" For your own text, use corpus.path={name}" if group == "corpus" else ""
         raise InputError(
             f"There is no {group} {name!r}.{did_you_mean(name, known)} Choose from {', '.join(known)}.{hint}"

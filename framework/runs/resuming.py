@@ -35,7 +35,7 @@ def id_file(folder: Path, job: Job) -> Path:
     """Where the job's run id is kept. A folder has a checkpoint, and so a run, for each set of settings."""
     config = job.config()
     config["corpus"] = job.corpus.cache_key
-    del config["train"]["threads"], config["train"]["resume"]
+    del config["train"]["threads"], config["train"]["resume"], config["train"]["start"]
     return folder / f"{RUN_ID}-{digest(config)[:16]}"
 
 

@@ -9,19 +9,17 @@ from functools import partial
 from typing import Any
 
 from wordlab.contracts import Evaluation, Evaluator
-from wordlab.corpus import Corpus
 from wordlab.errors import UnknownWordError
 from wordlab.runs.outcome import Outcome, explain
 from wordlab.runs.plan import Plan
 from wordlab.runs.resuming import continued, id_file, will_resume
 from wordlab.storage import check_target
-from wordlab.tracking.models import model_path, run_id_in
+from wordlab.tracking.models import model_path
 from wordlab.tracking.tracker import Tracker, open_tracker, score_records
 from wordlab.trained import Trained
-from wordlab.training.api import train
+from wordlab.training import api
 from wordlab.training.job import Job
 from wordlab.training.monitor import Monitor, Monitors, Progress
-from wordlab.training.settings import Settings
 
 MAP = "wordlab-map.html"  # a page needs no font for the corpus's script
 
@@ -39,7 +37,7 @@ def execute(plan: Plan, monitor: Monitor) -> Outcome:
             if plan.reusable is not None:  # a sweep accounts for every job; a lone typo deserves no run
                 tracker.start(plan.name, plan.config(), plan.parent)
             raise
-        identity, resume = _identity(plan, job.corpus), job.settings.resume
+        identity, resume = _identity(plan, job), job.settings.resume
         for folder in [plan.output] * resume + (plan.reusable or []):
             if earlier := Outcome.recall(identity, folder):
                 monitor.on_note("finished earlier")
@@ -61,10 +59,9 @@ def prepare(plan: Plan) -> Job:
     for evaluator in plan.evaluators.values():
         evaluator.check()
     options = asdict(plan.settings)
-    if options.get("start") and run_id_in(options["start"]):
-        options["start"] = str(model_path(options["start"], plan.tracking.uri))
-    corpus = Corpus.from_options(plan.corpus, threads=plan.settings.threads)
-    job = Job(corpus, plan.model, plan.objective, Settings(**options), Monitor())
+    if plan.settings.start is not None:
+        options["start"] = model_path(plan.settings.start, plan.tracking.uri)
+    job = api.prepare(plan.corpus, plan.model, plan.objective, **options)
     job.settings.resume = will_resume(plan, job)
     return job
 
@@ -130,9 +127,9 @@ class _WithoutResumeAdvice(Monitors):
 def _train(plan: Plan, job: Job, tracker: Tracker, monitor: Monitor, outcome: Outcome) -> Trained:
     corpus = job.corpus
     monitor.on_note(f"{corpus.ids.size:,} tokens, a vocabulary of {len(corpus.words):,} words")
-    monitors = [_WithoutResumeAdvice([monitor]), tracker, EpochScores(plan, tracker, monitor)]
+    job.monitor = Monitors([_WithoutResumeAdvice([monitor]), tracker, EpochScores(plan, tracker, monitor)])
     started = time.perf_counter()
-    trained = train(corpus, job.model, job.objective, output=plan.output, monitors=monitors, **asdict(job.settings))
+    trained = api.carry_out(job, plan.output)
     outcome.folder = str(plan.output)
     monitor.on_note(f"saved the model in {plan.output}")  # now, since a benchmark or a store may be slow to fail
     if trained.history:
@@ -164,7 +161,7 @@ def _report(plan: Plan, trained: Trained, tracker: Tracker, monitor: Monitor, ou
         outcome.map = str(plan.output / MAP)
 
 
-def _identity(plan: Plan, corpus: Corpus) -> list[Any]:
+def _identity(plan: Plan, job: Job) -> list[Any]:
     """What must be the same for a finished job to stand in for this one."""
     config = plan.config()
     del config["train"]["threads"], config["train"]["resume"]
@@ -172,7 +169,8 @@ def _identity(plan: Plan, corpus: Corpus) -> list[Any]:
     benchmarks = [os.path.getmtime(v) for v in values if isinstance(v, str) and os.path.isfile(v)]
     return [
         config,
-        corpus.fingerprint,
+        job.corpus.fingerprint,
+        job.start_record,
         benchmarks,
         plan.run.evaluate_every,
         plan.run.plot,
