@@ -11,6 +11,7 @@ from wordlab.corpus import Documents, files, read_documents
 from wordlab.corpus.documents import format_of
 from wordlab.corpus.tables import Columns
 from wordlab.errors import InputError
+from wordlab.plugins.evaluators.similarity import MISSING, NUMBER
 
 PLAIN = ("lines", "files")  # the formats without columns
 
@@ -43,8 +44,9 @@ class Rows:
     @classmethod
     def of(cls, name: str, documents: Documents) -> "Rows":
         rows = cls(name, documents.texts)
+        blank = _blank_labels(set(documents.labels or ()))
         for text, label in zip(map(str.strip, documents.texts), documents.labels or (), strict=False):
-            if text and label:
+            if text and label not in blank:
                 rows.texts.append(text)
                 rows.labels.append(label)
             else:
@@ -59,7 +61,10 @@ class Rows:
     @classmethod
     def read(cls, path: str, **options: Any) -> "Rows":
         """`options` are those of `read_documents`."""
-        documents = read_documents(path, **options)
+        try:
+            documents = read_documents(path, **options)
+        except InputError as error:
+            raise InputError(str(error).replace("corpus.encoding", "evaluator.encoding")) from None
         if documents.labels is None and format_of(files.find(path), options["format"], Columns()) not in PLAIN:
             # Asked for by name, a missing column is reported with those that the table has.
             documents = read_documents(path, **options | {"label_column": options["label_column"] or "label"})
@@ -102,6 +107,12 @@ class Rows:
                 f"Every text of {self.name} is a training text too, so its label would be known. "
                 "Give other texts, or drop evaluator.test_path to have the file split."
             )
+
+
+def _blank_labels(labels: set[str]) -> set[str]:
+    """Among numbers, NA and its kin mark a missing label. Among words they may be classes."""
+    marks = set(filter(MISSING.fullmatch, labels))
+    return {"", *marks} if all(map(NUMBER.fullmatch, labels - marks - {""})) else {""}
 
 
 def _meaning(label: str) -> str:

@@ -113,6 +113,12 @@ def test_any_model_enters_and_can_be_retrained_without_the_test_texts(path, mode
         assert (result.protocol["features"], result.protocol["test_texts_in_corpus"]) == (kind, seen)
 
 
+@pytest.mark.parametrize(("labels", "classes"), [(["0", "1", "NA"], ["0", "1"]), (["EU", "NA"], ["EU", "NA"])])
+def test_na_is_a_blank_among_numbers_and_a_class_among_words(tmp_path, labels, classes):
+    path = write(tmp_path / "a.csv", [(text, labels[n % len(labels)]) for n, text in enumerate(TEXTS)])
+    assert Classification(path).split().labels == classes
+
+
 def test_one_hot_features_stay_sparse():
     assert features(wordlab.train(Corpus.from_texts(TEXTS), "one_hot"), ["good1 any2"]).nnz == 2
 
@@ -185,6 +191,9 @@ def test_bad_input_is_refused_before_training(tmp_path, rows, header, options, m
 def test_bad_test_files_and_models(tmp_path, path):
     with pytest.raises(WordlabError, match="no training row has: 'superb'"):
         Classification(path, write(tmp_path / "test.csv", [("x", "superb")])).check()
+    (tmp_path / "old.csv").write_text("text,label\n好,1\n", encoding="gb18030")
+    with pytest.raises(WordlabError, match=r"evaluator\.encoding"):
+        Classification(tmp_path / "old.csv").check()
     with pytest.raises(WordlabError, match="is a training text too"):
         Classification(path, path).check()
     with pytest.raises(WordlabError, match="does not say how it was trained"):

@@ -29,3 +29,9 @@ def test_copies_of_a_text_stay_together_even_under_two_labels():
     train, test = split(ROWS + ROWS[:50] + [(text, "b") for text, _ in ROWS[50:70]])
     assert len(test) == 40
     assert not {text for text, _ in train} & {text for text, _ in test}
+
+
+def test_spacing_and_unicode_form_change_nothing():
+    texts, labels = zip(*ROWS, strict=True)
+    clean, retyped = ([form.format(text) for text in texts] for form in ("\xe9 {}", "e\u0301\xa0 {}"))
+    assert stratified(clean, labels, 0.2, 1) == stratified(retyped, labels, 0.2, 1)
