@@ -38,7 +38,7 @@ def share_seen(trained: Trained, corpus: Corpus | None, texts: list[str]) -> flo
     ids = numbered.rows_in({word: row for row, word in enumerate(corpus.all_words)})[numbered.ids]
     found = occurs(corpus, [text for text in np.split(ids, numbered.offsets[1:-1]) if text.size])
     share = float(np.mean(found)) if found else 0.0
-    inherited = trained.config.get("train", {}).get("start")  # those vectors come from yet another corpus
+    inherited = trained.config.get("start")  # those vectors come from yet another corpus
     return None if inherited and share < 1 else share
 
 

@@ -11,9 +11,10 @@ from wordlab.corpus import Documents, files, read_documents
 from wordlab.corpus.documents import format_of
 from wordlab.corpus.tables import Columns
 from wordlab.errors import InputError
-from wordlab.plugins.evaluators.similarity import MISSING, NUMBER
+from wordlab.plugins.evaluators.similarity import NUMBER
 
 PLAIN = ("lines", "files")  # the formats without columns
+MISSING = ("na", "n/a", "#n/a", "nan", "null", "none")
 
 
 @dataclass
@@ -111,7 +112,7 @@ class Rows:
 
 def _blank_labels(labels: set[str]) -> set[str]:
     """Among numbers, NA and its kin mark a missing label. Among words they may be classes."""
-    marks = set(filter(MISSING.fullmatch, labels))
+    marks = {label for label in labels if label.lower() in MISSING}
     return {"", *marks} if all(map(NUMBER.fullmatch, labels - marks - {""})) else {""}
 
 

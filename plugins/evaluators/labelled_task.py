@@ -94,6 +94,8 @@ class LabelledTask(Evaluator):
             return Embedding(used, exposure.share_seen(trained, corpus, split.test.texts), False)
         if trained.model is None:
             raise InputError("A vector file does not say how it was trained. Leave evaluator.retrain out.")
+        if trained.config.get("start") and not trained.config["train"]["start"]:
+            raise InputError("The model started from vectors in memory, which are gone. Leave evaluator.retrain out.")
         from wordlab.training.api import train
 
         corpus = Corpus.from_texts(split.train.texts, **exposure.text_options(used))

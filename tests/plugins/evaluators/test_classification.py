@@ -153,6 +153,14 @@ def test_a_corpus_that_has_changed_or_gone_is_unknown(tmp_path, path):
         assert Classification(path, c=1).evaluate(trained)[0].protocol["test_texts_in_corpus"] == "unknown"
 
 
+def test_what_a_starting_model_saw_is_unknown(path):
+    corpus = Corpus.from_texts(Classification(path).split().train.texts)
+    trained = wordlab.train(corpus, SkipGram(dim=4), start=word_vectors(), epochs=1, threads=1)
+    assert Classification(path, c=1).evaluate(trained)[0].protocol["test_texts_in_corpus"] == "unknown"
+    with pytest.raises(WordlabError, match="started from vectors in memory"):
+        Classification(path, retrain=True).evaluate(trained)
+
+
 def test_a_folder_with_a_subfolder_for_each_label(tmp_path):
     for number, (text, label) in enumerate(ROWS[::5]):
         (tmp_path / label).mkdir(exist_ok=True)
