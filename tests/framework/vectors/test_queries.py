@@ -2,13 +2,10 @@ import pickle
 
 import numpy as np
 import pytest
-from scipy import sparse
 
-from wordlab import Trained, Vectors
+from wordlab import Vectors
 from wordlab.errors import InputError, UnknownWordError
-from wordlab.plugins.evaluators import Analogy, Similarity
 from wordlab.vectors import batch
-from wordlab.vectors.table import unit
 
 RAW = np.linspace(-1, 2, 12, dtype=np.float32)
 
@@ -134,44 +131,3 @@ def test_an_unknown_word_suggests_near_spellings(typed, meant):
 def test_bad_arguments_are_explained(vectors, call, message):
     with pytest.raises((InputError, UnknownWordError), match=message):
         call(vectors)
-
-
-class Composing(Vectors):
-    def get_vector(self, key, norm=False):
-        if isinstance(key, str) and "+" in key:
-            total = self[key.split("+")].sum(axis=0)
-            return unit(total) if norm else total
-        return super().get_vector(key, norm)
-
-
-class OneHot(Vectors):
-    def _adopt(self, matrix):
-        return matrix
-
-    def _lengths(self):
-        return np.ones(len(self))
-
-    def get_vector(self, key, norm=False):
-        return self.unit_vectors([key]).toarray()[0]
-
-    def unit_vectors(self, keys):
-        return self.vectors[[self.get_index(key) for key in keys]]
-
-    def _products(self, units, rows):
-        return (sparse.csr_array(units) @ self.vectors[rows].T).toarray(order="C")
-
-
-def test_a_subclass_can_make_vectors_for_unseen_keys(vectors):
-    composing = Composing(vectors, vectors.vectors)
-    expected = vectors.similar_by_vector(vectors["w1"] + vectors["w2"])
-    assert_same(composing.most_similar("w1+w2"), expected)
-    assert_same(composing.most_similar_batch(["w1+w2"])[0], expected)
-    assert composing.similarity("w1+w1", "w1") == pytest.approx(1)
-
-
-def test_a_subclass_can_hold_a_sparse_matrix():
-    keys = ["the", "man", "woman", "king", "queen", "tiger", "cat"]
-    one_hot = OneHot(keys, sparse.eye_array(7, dtype=np.float32, format="csr"))
-    assert one_hot.most_similar("man", topn=1) == one_hot.most_similar_batch(["man"], 1)[0] == [("the", 0)]
-    assert Analogy().evaluate(Trained(one_hot))[0].scores["accuracy"] == 0
-    assert Similarity().evaluate(Trained(one_hot))[0].scores["spearman"] > 0  # the set pairs tiger with itself

@@ -3,7 +3,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from wordlab import Trained, Vectors, registry
+from wordlab import Corpus, Trained, Vectors, load, registry, train
 from wordlab.errors import InputError
 from wordlab.plugins.evaluators import Analogy
 
@@ -140,3 +140,11 @@ def test_keys_may_hold_spaces_and_punctuation(analogy):
 def test_check_explains_a_bad_file(analogy, text, message):
     with pytest.raises(InputError, match=message):
         analogy(text).check()
+
+
+def test_a_saved_models_phrases_answer_to_their_plain_spelling(analogy, tmp_path):
+    texts = ["New York is in America", "in France is Paris", "France in New York", "America is Paris"] * 5
+    corpus = Corpus.from_texts(texts, tokenizer="words", phrases=1, phrase_score="npmi", phrase_threshold=0.99)
+    train(corpus, "one_hot", output=tmp_path / "model")
+    evaluator = analogy("France\tParis\tAmerica\tNew York\n", ignore_case=False)
+    assert evaluator.evaluate(load(tmp_path / "model"))[0].scores["coverage"] == 1
