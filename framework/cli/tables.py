@@ -101,7 +101,9 @@ def _headline(record: dict[str, Any]) -> str:
 
 def _summary(record: dict[str, Any]) -> str:
     gain = f", gain on the baseline {_score(record['scores'], 'gain')}" if "gain" in record["scores"] else ""
-    return f"{record['headline']} {_headline(record)}{gain}"
+    seen = record["scores"].get("test_texts_seen")
+    exposure = f"; the model trained on {seen:.0%} of the test texts" if seen else ""
+    return f"{record['headline']} {_headline(record)}{gain}{exposure}"
 
 
 def _print_confusion(protocol: dict[str, Any]) -> None:

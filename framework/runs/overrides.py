@@ -131,7 +131,7 @@ def _parse(key: str, value: str) -> list[str]:
 
 def _choice(group: str, name: str) -> str:
     """`name`, once it is known to be a choice of the Hydra group."""
-    if group == "experiment" and name.endswith((".yaml", ".yml")):
+    if group == "experiment" and name.lower().endswith((".yaml", ".yml")):
         return _store_experiment(Path(name))
     known = GlobalHydra.instance().config_loader().get_group_options(group)
     if name == "null" and "none" in known:
@@ -154,8 +154,8 @@ def _store_experiment(path: Path) -> str:
     try:
         with path.open("rb") as file:
             node = OmegaConf.load(file)
-        if not isinstance(node, DictConfig):
-            raise YAMLError("it holds a list")
+        if not (isinstance(node, DictConfig) and node):
+            raise YAMLError("it holds a list" if node else "it is empty")
     except (OSError, YAMLError, ValueError) as error:
         raise InputError(
             f"Cannot read the experiment {path}: {' '.join(str(error).split())}. "

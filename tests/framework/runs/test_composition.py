@@ -139,6 +139,7 @@ def test_an_experiment_file_of_the_users_own(cli):
         ("model:\n  dimm: 3", "Did you mean 'dim'"),
         ("model: cbow", "override /model"),
         ("a: [", "Cannot read"),
+        ("", "it is empty"),
         ("modle: {}", "'model'"),
     ],
 )

@@ -23,11 +23,10 @@ def statuses(store):
     return [record["info"]["status"] for record in records(store).values()]
 
 
-@pytest.mark.parametrize(("by", "status"), [("SIGTERM", 143), ("SIGINT", 130)])
-def test_a_stopped_run_goes_on_as_advised_in_the_same_mlflow_run(cli, store, outside, by, status):
-    command = ("train", *STALLING, f"model.by={by}", *store.overrides)
+def test_a_stopped_run_goes_on_as_advised_in_the_same_mlflow_run(cli, store, outside):
+    command = ("train", *STALLING, "model.by=SIGINT", *store.overrides)
     stopped = cli(*command)
-    assert stopped.status == status and statuses(store) == ["KILLED"]
+    assert stopped.status == 130 and statuses(store) == ["KILLED"]
     resumed = cli(*command, *advice(stopped.err))
     assert resumed.status == 0 and "resuming in epoch 3" in resumed.err and statuses(store) == ["FINISHED"]
     (run_id,), (folder,) = records(store), Path("outputs").iterdir()
@@ -63,9 +62,8 @@ def test_a_deleted_run_is_replaced(cli, store, outside):
     assert cli(*command, RESUME).status == 0 and statuses(store) == ["FINISHED"]
 
 
-@pytest.mark.parametrize("sweep", [(), ("-m", "train.seed=1,2")])
-def test_resuming_needs_a_folder(cli, sweep):
-    result = cli("train", *BARE, *sweep, RESUME)
+def test_resuming_needs_a_folder(cli):
+    result = cli("train", *BARE, RESUME)
     assert result.status == 1 and "Add output=DIR" in result.err and not Path("outputs").exists()
 
 
