@@ -85,6 +85,10 @@ def compare_counts(path: Path, args: Namespace) -> None:
     if set(words) != set(ours.words):
         raise SystemExit("The vocabularies differ. Stanford splits at ASCII spaces and tabs only: use such a text.")
     ids = np.array([0, *(ours.key_to_index[word] for word in words)], np.int32)
+    first = records[0]
+    if np.isclose(first["count"], 2 * ours[words[first["word"] - 1], words[first["context"] - 1]]):
+        print("cooccur doubled its first record, as it does when its overflow file is empty; comparing half of it.")
+        records["count"][0] /= 2
     theirs = csr_array((records["count"], (ids[records["word"]], ids[records["context"]])), ours.matrix.shape)
     if not (np.array_equal(theirs.indptr, ours.starts) and np.array_equal(theirs.indices, ours.columns)):
         raise SystemExit(f"The non-zero cells differ: {len(ours.values):,} here and {theirs.nnz:,} from cooccur.")

@@ -73,6 +73,7 @@ class _NumPyLoss:
 
     def __init__(self, objective: CountObjective, levels: np.ndarray) -> None:
         self.objective, self.by_level, self.total = objective, (level_counts(), *levels.T.copy()), 0.0
+        self.wild_score = 1e3 * max(float(np.abs(levels[:, 0]).max()), 1)
 
     def train(self, factors: Factors, blocks: Blocks, diagonal: int) -> float:
         with np.errstate(all="ignore"):  # divergence is reported once, as an error
@@ -94,6 +95,8 @@ class _NumPyLoss:
                 f"for {len(pairs.counts)} pairs. Return each pair's loss and its derivative."
             )
         self.total += float(np.sum(losses, dtype=np.float64))
+        if np.abs(scores).max() > self.wild_score:  # a plugin's loss has no known scale, and may be bounded
+            self.total = np.inf
         gradient = np.zeros_like(scores)
         gradient[used] = derivative
         return gradient
