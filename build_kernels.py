@@ -5,6 +5,7 @@ csrc/scalar is compiled once. csrc/simd is compiled once for each instruction se
 file's interface to Python, so it holds only declarations that CFFI can parse.
 """
 
+import os
 import re
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from cffi import FFI
 PUBLIC_HEADERS = "framework/kernels/include"  # inside the package, so that plugins can copy them
 # No -ffast-math: it would remove the checks for NaN.
 FLAGS = ["-O3", "-std=gnu11", "-ffp-contract=fast", "-fno-math-errno", "-fno-wrapv", "-g0", "-Wall"]
+EXTRA_FLAGS = os.environ.get("WORDLAB_BUILD_FLAGS", "").split()  # unlike CFLAGS, these come last and so prevail
 
 
 def builder(name: str, folder: str, flags: list[str]) -> FFI:
@@ -29,7 +31,8 @@ def builder(name: str, folder: str, flags: list[str]) -> FFI:
         depends=sorted(str(path) for root in ("csrc", PUBLIC_HEADERS) for path in Path(root).rglob("*.[ch]")),
         include_dirs=["csrc", PUBLIC_HEADERS],
         libraries=["m"],
-        extra_compile_args=FLAGS + flags,
+        extra_compile_args=FLAGS + flags + EXTRA_FLAGS,
+        extra_link_args=EXTRA_FLAGS,
     )
     return ffi
 
