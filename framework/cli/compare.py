@@ -13,7 +13,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from wordlab.atomic import replacing
+from wordlab.atomic import writing
 from wordlab.cli.arguments import add_store, check_target, count, tracking_overrides
 from wordlab.cli.output import say
 from wordlab.comparison import changed_neighbours, compare, formats
@@ -46,8 +46,6 @@ def run(args: Namespace) -> int:
     uri, file = args.tracking_uri or typed.get("uri"), args.file and Path(args.file).expanduser()
     form = args.format or (_format_of(file) if file else "text")
     check_target(args)
-    if file and not file.parent.is_dir():
-        raise InputError(f"The folder {file.parent} does not exist. Create it, or give another FILE.")
     if args.neighbours or (len(targets) == 2 and any(os.path.exists(os.path.expanduser(each)) for each in targets)):
         text = _models(targets, uri, args, form)
     else:
@@ -86,6 +84,6 @@ def _write(text: str, file: Path | None, form: str) -> None:
     if not file:
         sys.stdout.write(text)
         return
-    with replacing(file) as draft:
+    with writing(file) as draft:
         draft.write_bytes(formats.encode(text, spreadsheet=form == "csv"))
     say(f"Wrote {file}")

@@ -26,11 +26,11 @@ MAX_SERIES = 10  # the colours in matplotlib's cycle
 
 
 def write_report(selection: Selection, folder: Path) -> str:
-    """Fills `folder`, and returns the table as Markdown. A sweep with no finished job has no report."""
+    """Fills `folder`, and returns the table as text. A sweep with no finished job has no report."""
     if not any(record.status == "FINISHED" for record in selection.records):
         return ""
     comparison = compare_selection(selection)
-    (folder / "table.md").write_bytes(encode(markdown := comparison.to_markdown()))
+    (folder / "table.md").write_bytes(encode(comparison.to_markdown()))
     (folder / "table.csv").write_bytes(encode(comparison.to_csv(), spreadsheet=True))
     if rows := [row for row in comparison.rows if row.mean is not None]:
         keys = _swept(selection.swept, list(rows[0].settings))
@@ -39,7 +39,7 @@ def write_report(selection: Selection, folder: Path) -> str:
             for axis in [*keys, TIME]:
                 name = re.sub(r"[^\w.-]", "_", "time" if axis == TIME else axis)
                 plot(rows, axis, [key for key in keys if key != axis]).savefig(folder / f"score_by_{name}.png", dpi=100)
-    return markdown
+    return str(comparison)
 
 
 def plot(rows: Sequence[Row], axis: str, others: Sequence[str]) -> Figure:

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
+from textwrap import indent
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -135,7 +136,8 @@ class MlflowTracker(Tracker):
         def write(folder: Path) -> None:
             from wordlab.comparison.report import write_report
 
-            markdown = write_report(select_sweep(self.client, self.run_id), folder)
+            # As a block of code, since the UI runs the cells of a Markdown table together.
+            markdown = indent(write_report(select_sweep(self.client, self.run_id), folder), "    ")
             if 0 < len(markdown) <= MAX_VALUE:  # the UI shows this tag at the top of the run's page
                 self.client.set_tag(self.run_id, "mlflow.note.content", markdown)
 

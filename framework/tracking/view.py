@@ -31,9 +31,8 @@ def _view(client: MlflowClient, experiment: str) -> dict[str, object]:
     runs = client.search_runs([experiment], max_results=RECENT)
     scores = {safe_key(f"{each.name}/{each.headline}") for run in runs for each in read(client, run).evaluations}
     settings = {"model", "objective"}.union(*map(swept_keys, runs))
-    widths = {f"metrics.`{name}`": 20 + 7 * len(name) for name in [*sorted(scores), "train/seconds"]}
+    metrics = [f"metrics.`{name}`" for name in [*sorted(scores), "train/seconds"]]
     return {
-        "selectedColumns": [*widths, *(f"params.`{name}`" for name in sorted(settings))],
-        "columnWidths": widths | {"tags.`mlflow.runName`": 380},
+        "selectedColumns": [*metrics, *(f"params.`{name}`" for name in sorted(settings))],
         "runsHiddenMode": "SHOW_ALL",  # or the charts leave out all but ten
     }

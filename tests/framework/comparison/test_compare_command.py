@@ -33,7 +33,7 @@ def test_a_sweep_is_compared_however_it_is_named(cli, store):
     files = {path.name: path for path in (local_artifacts(store.runs()["again"]) / "comparison").iterdir()}
     assert files.keys() == {"table.csv", "table.md", "score_by_model.window.png", "score_by_time.png"}
     assert files["table.csv"].read_text() == Path("table.csv").read_text()
-    assert store.runs()["again"].data.tags["mlflow.note.content"] == files["table.md"].read_text()
+    assert latest.splitlines()[-1] in store.runs()["again"].data.tags["mlflow.note.content"]
 
 
 def test_two_models_are_compared_by_their_neighbours(cli):
