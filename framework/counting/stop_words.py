@@ -16,8 +16,9 @@ def stop_ids(corpus: Corpus, stop_words: str | None) -> np.ndarray:
     entries = _entries(stop_words)
     # A list may be typed with commas or quotes, and yet hold entries such as "," and "'s" themselves.
     listed = entries | {part.strip("\"'") for entry in entries if entry[0] != "'" for part in re.split("[,;]", entry)}
-    if corpus.options.tokenizer and (normalize := tokenizers.get(corpus.options.tokenizer).normalize):
-        listed = set(map(normalize, listed))
+    tokenizer = tokenizers.get(corpus.options.tokenizer or "whitespace")
+    if isinstance(tokenizer, tokenizers.Tokenizer) and tokenizer.normalize:
+        listed = set(map(tokenizer.normalize, listed))
     ids = np.flatnonzero([word in listed for word in corpus.words])
     if not ids.size:
         raise InputError(

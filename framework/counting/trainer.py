@@ -25,10 +25,11 @@ def train_factors(job: Job, blocks: Blocks, pairs: int, factors: Factors, learne
     def diagonals(epoch: int) -> list[int]:
         return np.random.default_rng([settings.seed, 1, epoch]).permutation(classes).tolist()
 
-    def on_threads(work: Callable[[], None]) -> Iterator[None]:
+    def on_threads(work: Callable[[], None]) -> None:
         others = [pool.submit(work) for _ in range(threads - 1)]
-        yield work()
-        yield from (other.result() for other in others)
+        work()
+        for other in others:
+            other.result()
 
     def train_diagonal(diagonal: int) -> Piece:
         if in_numpy:

@@ -1,6 +1,6 @@
 """GloVe's tiles, weights and steps. csrc/tile.h describes a tile."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -91,7 +91,7 @@ class Factors:
         return out.reshape(-1, len(columns))[: self.words]
 
     def train(
-        self, blocks: Blocks, diagonal: int, levels: np.ndarray, on_threads: Callable[[Callable[[], None]], Iterable]
+        self, blocks: Blocks, diagonal: int, levels: np.ndarray, on_threads: Callable[[Callable[[], None]], object]
     ) -> float:
         """Trains one diagonal by least squares and returns its summed loss.
 
@@ -101,7 +101,7 @@ class Factors:
         where = _bytes(blocks.tiles), bounds, blocks.bounds.shape[1], diagonal % self.classes
         losses, turn = np.zeros(self.classes), pointer(np.zeros(1, np.int64), np.int64)
         shared = pointer(levels, np.float32, (LEVELS, 2)), turn, pointer(losses, np.float64)
-        list(on_threads(lambda: self._lib.wl_glove_train(self._model, *where, *shared)))
+        on_threads(lambda: self._lib.wl_glove_train(self._model, *where, *shared))
         return float(losses.sum())
 
     def runs(self, words: np.ndarray, contexts: np.ndarray) -> np.ndarray:
