@@ -56,7 +56,7 @@ def _check_result(evaluator: Evaluator, evaluation: Evaluation) -> None:
     try:
         json.dumps([scores, evaluation.protocol])
     except TypeError as error:
-        raise CheckError(f"{type(evaluator).__name__}: {error}. Give scores and protocol as Python values.") from error
+        raise CheckError(evaluator, f"{error}. Give scores and protocol as Python values.") from error
     if items is not None and (headline := scores[evaluation.headline]) is not None:
         rescored = evaluator.rescore(items[~np.isnan(items.reshape(len(items), -1)).any(axis=1)])
         require(

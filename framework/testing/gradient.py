@@ -6,6 +6,7 @@ import numpy as np
 
 from wordlab import registry
 from wordlab.contracts import Objective
+from wordlab.counting import CountObjective, Pairs
 from wordlab.errors import InputError
 from wordlab.kernels.plan import CLoss, Layout, Targets
 from wordlab.predictive import PredictiveObjective
@@ -27,12 +28,14 @@ _ROUNDING = 1e-4  # what float32 leaves uncertain in a finite difference, for ea
 def check_gradient(objective: Objective | str) -> None:
     """Compares the gradient that training follows with finite differences of the loss that it reports.
 
-    The derivative by each score comes first, then that by each weight under skip-gram, CBOW, PV-DM and PV-DBOW.
-    At a kink, such as a hinge's, any value between the slopes on its two sides passes.
+    The derivative by each score comes first. For a predictive objective, that by each weight follows, under
+    skip-gram, CBOW, PV-DM and PV-DBOW. At a kink, any value between the slopes on its two sides passes.
     """
     objective = registry.create("objective", objective)
+    if isinstance(objective, CountObjective):
+        return _check_pairs(objective)
     if not isinstance(objective, PredictiveObjective):
-        raise InputError(f"{type(objective).__name__} is no PredictiveObjective. Check it with check_objective.")
+        raise InputError(f"{type(objective).__name__} has no known gradient. Check it with its model, by check_model.")
     targets = objective.targets(COUNTS)
     for form, loss in _forms(objective, targets).items():
         for seed in range(_SCORE_TRIALS):
@@ -58,31 +61,56 @@ def _forms(objective: PredictiveObjective, targets: Targets) -> dict[str, Loss]:
 def _compare(objective: Objective, form: str, probe: Probe, model: str | None) -> None:
     """Checks every weight under `model`. With none, checks the outputs of a probe in which they are the scores."""
     loss, gradients = probe.loss(), probe.gradient()
-    require(
-        math.isfinite(loss) and all(np.isfinite(gradient).all() for gradient in gradients.values()),
-        objective,
-        f"the {form} or its gradient is not finite at ordinary scores. Look for a log or a root of 0 or less.",
-    )
+    _require_finite(objective, form, loss, *gradients.values())
     require(
         probe.loss() == loss,
         objective,
         f"the {form} differs between two runs of the same step. Draw random numbers from step.rng, and keep no state.",
     )
     for name in probe.tables if model else ["output"]:
-        given, slopes = gradients[name], probe.slopes(name, loss)
-        measured = slopes.mean(axis=0)
-        slack = _TOLERANCE * np.abs(measured).max() + _ROUNDING * abs(loss) + 1e-3
-        excess = np.maximum(slopes.min(axis=0) - given, given - slopes.max(axis=0)) - slack
-        if (excess > 0).any():
-            row, column = np.unravel_index(excess.argmax(), excess.shape)
-            where = f"{name} weight [{row}, {column}] under {model}"
-            if not model:
-                where = f"the score of output row {row}, at {probe.tables[name].values[row, column]:.3f},"
+        weights = probe.tables[name].values
+        if fault := _mismatch(form, gradients[name], probe.slopes(name, loss), _ROUNDING * abs(loss) + 1e-3):
+            place, message = fault
+            where = f"the {name} weight {list(place)} under {model}"
+            score = f"the score {weights[place]:.3f}, of output row {place[0]}"
             raise CheckError(
-                f"{type(objective).__name__}: the gradient of the {form} is wrong. By {where} it gives "
-                f"{given[row, column]:.4g}, but finite differences give {measured[row, column]:.4g}. "
-                + _advice(given, measured, slack, form)
+                objective, f"the gradient of the {form} is wrong by {where if model else score}: {message}"
             )
+
+
+def _check_pairs(objective: CountObjective) -> None:
+    """A pair's loss depends on its own score alone, so all can be nudged at once."""
+    rng, counts = np.random.default_rng(0), np.geomspace(0.1, 1000, 64)
+    words, contexts = rng.integers(len(COUNTS), size=(2, len(counts)), dtype=np.uint32)
+    pairs = Pairs(words, contexts, counts, objective.target(counts), objective.weighting(counts))
+    scores = pairs.targets + rng.normal(size=len(counts))
+    losses, given = objective.loss(scores.copy(), pairs)
+    _require_finite(objective, "NumPy loss", losses, given)
+    slopes = np.array([(objective.loss(scores + nudge, pairs)[0] - losses) / nudge for nudge in (-1e-3, 1e-3)])
+    if fault := _mismatch("NumPy loss", given, slopes, 1e-3):
+        place, message = fault
+        where = f"the score {scores[place]:.3f}, of a pair with count {counts[place]:.3g}"
+        raise CheckError(objective, f"the gradient of the NumPy loss is wrong by {where}: {message}")
+
+
+def _require_finite(objective: Objective, form: str, *values: float | np.ndarray) -> None:
+    require(
+        all(np.isfinite(each).all() for each in values),
+        objective,
+        f"the {form} or its gradient is not finite at ordinary scores. Look for a log or a root of 0 or less.",
+    )
+
+
+def _mismatch(form: str, given: np.ndarray, slopes: np.ndarray, noise: float) -> tuple[tuple[int, ...], str] | None:
+    """Where `given` lies furthest outside the left and right `slopes`, and what to say of it. None if it is within."""
+    measured = slopes.mean(axis=0)
+    slack = _TOLERANCE * np.abs(measured).max() + noise
+    excess = np.maximum(slopes.min(axis=0) - given, given - slopes.max(axis=0))
+    if excess.max() <= slack:
+        return None
+    place = tuple(map(int, np.unravel_index(excess.argmax(), excess.shape)))
+    advice = _advice(given, measured, slack, form)
+    return place, f"it gives {given[place]:.4g}, but finite differences give {measured[place]:.4g}. {advice}"
 
 
 def _advice(given: np.ndarray, measured: np.ndarray, slack: float, form: str) -> str:
@@ -98,4 +126,4 @@ def _advice(given: np.ndarray, measured: np.ndarray, slack: float, form: str) ->
         return f"Throughout, it is {factor:.3g} times the true one: look for a lost factor, or a mean for a sum."
     if form == "C loss":
         return "Check each term's derivative, and add to a cell's gradient with +=, as examples share noise cells."
-    return "Check each term's derivative, for the word's own columns and for the noise columns."
+    return "Check the derivative of each term of the loss."

@@ -23,18 +23,18 @@ _LEAST_PURITY = 0.6
 
 
 def check_objective(objective: Objective | str, models: Iterable[Model | str] | None = None) -> None:
-    """Checks a predictive objective's gradient, and that any objective's loss falls with each of `models`.
+    """Checks an objective's gradient, and that its loss falls with each of `models`.
 
-    By default they are skip-gram, CBOW, PV-DM and PV-DBOW, or GloVe for an objective of another family.
+    By default they are skip-gram, CBOW, PV-DM and PV-DBOW, or GloVe for a `CountObjective`.
     """
-    chosen: Objective = registry.create("objective", objective)
-    if isinstance(chosen, PredictiveObjective):
-        check_gradient(chosen)
-        models = _PREDICTIVE_MODELS if models is None else models
     if isinstance(models, str | Model):
         raise InputError(f"models={models!r} is one model. Pass a list of them.")
+    chosen: Objective = registry.create("objective", objective)
+    check_gradient(chosen)
+    if models is None:
+        models = _PREDICTIVE_MODELS if isinstance(chosen, PredictiveObjective) else ["glove"]
     corpus = toy_corpus()
-    for model in ["glove"] if models is None else models:
+    for model in models:
         model, _ = pair(model, chosen)
         _check_fall(chosen, corpus, model, chosen, _train(chosen, corpus, model, chosen))
 
@@ -71,8 +71,9 @@ def _train(suspect: object, corpus: Corpus, model: Model, objective: Objective |
         return train(corpus, model, objective, **settings)
     except DivergenceError as error:
         raise CheckError(
-            f"{type(suspect).__name__}: {type(model).__name__} diverges on the toy corpus at its default rate. "
-            f"Look for a loss with no lower bound, or a gradient with no upper one. {error}"
+            suspect,
+            f"{type(model).__name__} diverges on the toy corpus at its default rate. "
+            f"Look for a loss with no lower bound, or a gradient with no upper one. {error}",
         ) from error
 
 

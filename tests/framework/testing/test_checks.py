@@ -8,18 +8,24 @@ import numpy as np
 import pytest
 from cffi import FFI
 
-from wordlab import Evaluation, Evaluator, Model
+from wordlab import Evaluation, Evaluator, Model, train
+from wordlab.counting import CountObjective
 from wordlab.kit.package import HEADER
+from wordlab.plugins.objectives import HierarchicalSoftmax
 from wordlab.predictive import Cells, CLoss, PredictiveObjective, Targets
-from wordlab.testing import CheckError, check_evaluator, check_gradient, check_model, check_objective
+from wordlab.testing import CheckError, check_evaluator, check_gradient, check_model, check_objective, toy_corpus
 from wordlab.training.job import Learned
 
 SQUARES = """
 #include "wordlab_objective.h"
 /* state: the factor of the gradient, and how much of a noise cell's earlier gradient is kept */
 static inline float squares(wl_example e, const float *state) {
-    float miss = e.own.scores[0] - 1, loss = miss * miss;
-    e.own.gradient[0] += state[0] * miss;
+    float loss = 0;
+    for (int n = 0; n < e.own.count; n++) {
+        float miss = e.own.scores[n] - e.own.labels[n];
+        loss += miss * miss;
+        e.own.gradient[n] += state[0] * miss;
+    }
     for (int n = 0; n < e.noise.count; n++) {
         loss += e.noise.scores[n] * e.noise.scores[n];
         e.noise.gradient[n] = state[1] * e.noise.gradient[n] + state[0] * e.noise.scores[n];
@@ -65,7 +71,7 @@ def squares(tmp_path_factory):
     return lambda *state: CLoss(function, module.lib.WL_ABI_VERSION, np.float32(state))
 
 
-@pytest.mark.parametrize("name", ["negative_sampling", "hierarchical_softmax"])
+@pytest.mark.parametrize("name", ["negative_sampling", "hierarchical_softmax", "least_squares"])
 def test_built_in_objectives_pass(name):
     check_objective(name)
 
@@ -77,7 +83,7 @@ def test_built_in_objectives_pass(name):
         (lambda loss, gradient, cells: (loss, 2 * gradient), "2 times the true one"),
         (lambda loss, gradient, cells: (loss, 0.95 * gradient), "0.95 times the true one"),
         (lambda loss, gradient, cells: (loss.mean(), gradient), "a mean for a sum"),
-        (lambda loss, gradient, cells: (loss, gradient * cells.labels), "for the noise columns"),
+        (lambda loss, gradient, cells: (loss, gradient * cells.labels), "each term"),
         (lambda loss, gradient, cells: (loss, 0 * gradient), "zero everywhere"),
         (lambda loss, gradient, cells: (0 * loss, gradient), "loss does not change"),
         (lambda loss, gradient, cells: (loss * np.nan, gradient), "not finite"),
@@ -97,6 +103,42 @@ def test_a_right_c_gradient_passes(squares, instruction_set):
 def test_a_wrong_c_gradient_is_explained(squares, state, message):
     with pytest.raises(CheckError, match=f"C loss is wrong.*{message}"):
         check_gradient(InC(squares(*state)))
+
+
+def test_a_c_loss_sees_the_rows_and_labels_that_its_objective_chose(squares):
+    class Tree(HierarchicalSoftmax):
+        def c_loss(self, targets):
+            return squares(2, 1)
+
+    class Twin(HierarchicalSoftmax):
+        def loss(self, scores, cells):
+            errors = (scores - cells.labels) * (True if cells.used is None else cells.used)
+            return (errors**2).sum(axis=1), 2 * errors
+
+    check_objective(Tree(), ["cbow"])
+    runs = [train(toy_corpus(), "cbow", each, lr=0.005, subsample=0, threads=1) for each in (Tree(), Twin())]
+    assert runs[0].history[-1]["loss"] == pytest.approx(runs[1].history[-1]["loss"], rel=0.02)
+
+
+def test_a_wrong_gradient_for_glove_is_explained():
+    class Doubled(CountObjective):
+        def loss(self, scores, pairs):
+            return (scores - pairs.targets) ** 2, scores - pairs.targets
+
+    with pytest.raises(CheckError, match=r"a pair with count.*0\.5 times"):
+        check_objective(Doubled())
+
+
+def test_many_tiny_derivatives_raise_no_false_alarm():
+    class Softmax(PredictiveObjective):
+        def targets(self, counts):
+            return Targets(rows=len(counts), noise=counts, negatives=200)
+
+        def loss(self, scores, cells):
+            totals = np.exp(scores).sum(axis=1)
+            return np.log(totals) - scores[:, 0], np.exp(scores) / totals[:, None] - cells.labels
+
+    check_gradient(Softmax())
 
 
 def test_the_numpy_twin_of_a_c_loss_is_checked_too(squares):
