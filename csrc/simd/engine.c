@@ -26,16 +26,16 @@ static pattern input_pattern(wl_worker *w, float *const *rows) {
 int wl_next(wl_worker *w) {
     const wl_plan *p = w->plan;
     wl_step *s = &w->step;
-    for (s->rows = 0; !s->rows;) {
+    for (s->rows = 0; s->rows < (p->mix_spans ? p->step_rows : 1);) {
         if (__atomic_load_n(&p->stop, __ATOMIC_RELAXED)) return WL_STOPPED;
         if (w->at == w->last) {
-            if (w->span == w->spans_end) return WL_DONE;
+            if (w->span == w->spans_end) break;
             if (!read_span(w)) return WL_BAD_SPAN;
         }
-        /* A step stays within one span, so that its result does not depend on the spans around it. */
         s->lr = w->lr_start + w->lr_slope * (float)(w->at - w->first);
         while (w->at < w->last && s->rows < p->step_rows) w->at += add_examples(w, w->at);
     }
+    if (!s->rows) return WL_DONE;
     if (p->targets)
         for (int r = 0; r < s->rows; r++) add_targets(w, r);
     else

@@ -33,8 +33,8 @@ typedef int32_t unaligned_ivec __attribute__((vector_size(4 * LANES), aligned(4)
 
 INLINE vec load(const float *from) { return *(const unaligned_vec *)from; }
 INLINE void store(float *to, vec x) { *(unaligned_vec *)to = x; }
-INLINE ivec load_ints(const uint32_t *from) { return *(const unaligned_ivec *)from; }
-INLINE void store_ints(uint32_t *to, ivec x) { *(unaligned_ivec *)to = x; }
+INLINE ivec load_ints(const void *from) { return *(const unaligned_ivec *)from; }
+INLINE void store_ints(void *to, ivec x) { *(unaligned_ivec *)to = x; }
 INLINE vec splat(float x) { return x - (vec){0}; }
 INLINE vec choose(ivec mask, vec yes, vec no) { return (vec)((mask & (ivec)yes) | (~mask & (ivec)no)); }
 

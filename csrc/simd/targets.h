@@ -46,15 +46,19 @@ INLINE void add_targets(wl_worker *w, int r) {
     const wl_plan *p = w->plan;
     wl_step *s = &w->step;
     int first = s->word_starts[r], examples = s->word_starts[r + 1] - first, cell = s->cell_starts[r];
-    if (!p->own_starts && !p->loss)
-        cell = add_cells(s, cell, s->words + first, examples, 1, 1);
-    else
+    if (p->own_starts) {
         for (int e = first; e < first + examples; e++) {
-            const int64_t *own = p->own_starts ? p->own_starts + s->words[e] : NULL;
+            const int64_t *own = p->own_starts + s->words[e];
             w->own_start[e] = w->noise_start[e] = cell;
-            w->own_stop[e] = cell = own ? add_cells(s, cell, p->own_rows + own[0], (int)(own[1] - own[0]), 1, 1)
-                                        : add_cells(s, cell, s->words + e, 1, 1, 1);
+            w->own_stop[e] = cell = add_cells(s, cell, p->own_rows + own[0], (int)(own[1] - own[0]), 1, 1);
         }
+    } else {
+        for (int e = 0; p->loss && e < examples; e += LANES) {
+            ivec own = load_ints(w->counting) + (cell + e);
+            store_ints(w->own_start + first + e, own), store_ints(w->own_stop + first + e, own + 1);
+        }
+        cell = add_cells(s, cell, s->words + first, examples, 1, 1);
+    }
     if (p->negatives) {
         int sets = 1;
         while (sets * p->noise_sharing < examples) sets++;

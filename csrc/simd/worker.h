@@ -82,7 +82,7 @@ wl_worker *wl_worker_new(const wl_plan *plan) {
     wl_worker *w = (wl_worker *)(shape.memory + (-(uintptr_t)shape.memory & 127));
     *w = shape;
     lay_out(w, (uintptr_t)w + head);
-    for (int i = 0; i <= (plan->step_rows + 2) * plan->slots; i++) w->counting[i] = i;
+    for (int i = 0; i < (plan->step_rows + 2) * plan->slots + LANES; i++) w->counting[i] = i;
     return w;
 }
 

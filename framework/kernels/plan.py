@@ -163,6 +163,7 @@ class Pace:
     """How the work is cut up. engine.h explains each field."""
 
     longest_span: int
+    mix_spans: bool = False
     step_rows: int = 1
     noise_sharing: int = 1
     noise_lifetime: int = 1

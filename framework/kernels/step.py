@@ -19,7 +19,7 @@ class Step:
 
     def __init__(self, module: Any, worker: Any, state: Any, weights: Weights, targets: Targets) -> None:
         self._module, self._worker, self._state, self._weights = module, worker, state, weights
-        self.targets = targets
+        self.targets, self._draws = targets, 0
         self.lr: float = state.lr
         self.frozen = weights.frozen_outputs  # if so, leave `outputs` as it is
         self.outputs = weights.outputs.padded[: targets.rows]  # as wide as `hidden`
@@ -48,7 +48,9 @@ class Step:
 
     def noise(self, negatives: int) -> np.ndarray:
         """(examples, negatives) rows, drawn from the objective's noise distribution."""
-        return self.targets.sampler.draw((len(self.words), negatives), int(self.rng.integers(2**63)))
+        self._draws += 1
+        seed = (self._open().seed + self._draws * 0x2545F4914F6CDD1D) % 2**64  # far cheaper than making `rng`
+        return self.targets.sampler.draw((len(self.words), negatives), seed)
 
     def score(self, ids: np.ndarray) -> np.ndarray:
         """The dot product of each example's hidden row with its (examples, width) output rows `ids`."""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from wordlab.errors import InputError
 from wordlab.kernels.plan import Targets
 from wordlab.predictive.objective import PredictiveObjective
 from wordlab.predictive.subwords import Subwords
@@ -26,6 +27,11 @@ class Fit:
         corpus, ngrams = job.corpus, model.ngrams()
         self.model, self.job, self.layout = model, job, model.layout()
         self.targets: Targets = job.objective.targets(corpus.counts)
+        if job.objective.rows_are_words and self.targets.rows < len(corpus.words):
+            raise InputError(
+                f"{type(job.objective).__name__} has {self.targets.rows:,} output rows for {len(corpus.words):,} "
+                "words. Set rows_are_words = False in that class."
+            )
         self.subwords = Subwords(corpus.words, ngrams) if ngrams else None
         self.weights = initial_weights(
             self.layout, self.targets, words=len(corpus.words), lines=len(corpus.offsets) - 1, dim=model.dim,

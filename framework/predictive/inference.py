@@ -39,7 +39,7 @@ def infer_documents(
     if len(ids):
         assert trained.counts is not None
         weights = replace(weights, documents=documents)
-        runner = Runner(ids, offsets, trained.counts, layout, weights, objective, targets, settings, shuffled=False)
+        runner = Runner(ids, offsets, trained.counts, layout, weights, objective, targets, settings, training=False)
 
         def infer(batch: np.ndarray) -> None:
             runner.run(spans.for_inference(batch, ids, offsets, settings))

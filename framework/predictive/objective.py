@@ -7,6 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from wordlab.contracts import Objective
+from wordlab.errors import InputError
 from wordlab.kernels.plan import CLoss, Targets
 from wordlab.kernels.step import Step
 
@@ -82,11 +83,16 @@ class PredictiveObjective(Objective):
 
     def engine_loss(self, targets: Targets) -> CLoss | Callable[[Step], float] | None:
         """The loss in the fastest form that this objective has."""
-        overridden = [
-            getattr(type(self), n) is not getattr(PredictiveObjective, n) for n in ("choose", "learn", "loss")
-        ]
-        compiled = None if any(overridden[:2]) else self.c_loss(targets)
-        return compiled or (self.learn if any(overridden) else None)
+        choose, learn, loss = (
+            getattr(type(self), name) is not getattr(PredictiveObjective, name) for name in ("choose", "learn", "loss")
+        )
+        compiled = self.c_loss(targets)
+        if compiled and choose and not (learn or loss):
+            raise InputError(
+                f"{type(self).__name__} chooses its rows in NumPy, which a C loss cannot follow. "
+                "Describe the rows in `targets`, or write `loss` in NumPy."
+            )
+        return self.learn if choose or learn else compiled or (self.learn if loss else None)
 
 
 def _sigmoid(scores: np.ndarray) -> np.ndarray:

@@ -1,73 +1,109 @@
-"""Chooses how much work the engine does at a time: as much as is faster without hurting the result."""
+"""Chooses how much work the engine does at a time: as much as is faster without hurting the result.
+
+A step scores all its examples before it updates any, so a row that several of them use gets stale gradients, which
+add up. The limits here are on a row's uses times the rate.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from wordlab.kernels.plan import Layout, Pace, Targets, Weights
 
-# A step scores all its examples before it updates any, so a row that several of them use gets stale gradients,
-# which add up. These limit a row's uses times the rate: with one hidden row, where they add up fully, and in a step.
-_ROW_LIMIT, _STEP_LIMIT = 0.25, 1.0
+_ROW_LIMIT = 0.25  # with one hidden row, where stale gradients add up fully
+_STEP_LIMIT = 1.5  # over the hidden rows of a step
 _ROWS_IN_C = 4  # enough independent work to fill the processor's pipelines
 _ROWS_IN_NUMPY = 1024
 _DENSE_SCORES = 2**22  # in a step that scores every output row
+_DOCUMENT_WORDS = 6  # that one document row predicts at a time
+
+_TASK_COST = 2**30  # multiply-adds between two chances to stop
+_USUAL_SPAN, _SHORTEST_SPAN, _LONGEST_SPAN = 1024, 32, 2**20
+_MOST_SPANS = 2**17  # so that their list stays small, and a corpus beyond memory is read in long pieces
+_MOST_MIXED_SPANS = 2**21
 
 
-def choose_pace(
-    layout: Layout,
-    weights: Weights,
-    targets: Targets,
-    shares: np.ndarray,
-    *,
-    lr: float,
-    threads: int,
-    longest_span: int,
-    in_numpy: bool,
-    every_row: bool,
-) -> Pace:
-    """`shares` is each word's share of the tokens that survive subsampling."""
-    window = layout.reach * (1 + layout.window) / (2 * layout.window) if layout.dynamic_window else layout.reach
-    output_uses, lr = _output_uses(targets, shares).max(), max(lr, 1e-9)
-    if in_numpy:  # the objective may use other rows than it declares; assume that it leans on frequent words
-        output_uses = max(output_uses, 6 * shares.max())
-    wanted = layout.reach if layout.word_to_window else 6 if layout.document_to_words else 1
-    row_words = int(np.clip(_ROW_LIMIT / (lr * max(output_uses, 1)), 1, wanted))
+@dataclass(frozen=True)
+class Workload:
+    """What the pace depends on. In inference that is nothing about the texts, so a batch cannot change a result."""
 
-    examples = min(window, row_words) if layout.word_to_window else row_words
-    whole_windows = row_words == layout.reach or not layout.word_to_window
-    input_uses = shares.max() * (window if layout.window_to_word else 1)
-    if layout.documents or not (whole_windows or in_numpy):  # the next hidden row is made from the same input row
-        input_uses = _STEP_LIMIT / _ROW_LIMIT
-    most_rows = min(_ROWS_IN_NUMPY, max(_DENSE_SCORES // targets.rows, 16)) if every_row else _ROWS_IN_NUMPY
-    safe_rows = _STEP_LIMIT / (lr * examples * max(output_uses, input_uses))
+    layout: Layout
+    weights: Weights
+    targets: Targets
+    shares: np.ndarray  # each word's share of the tokens that survive subsampling
+    lr: float
+    threads: int
+    in_numpy: bool
+    every_row: bool  # the objective scores the whole output table
+    offsets: np.ndarray | None  # of the corpus's lines; None in inference
 
-    shared = threads > 1 and not (in_numpy or weights.frozen_outputs or weights.outputs is weights.inputs)
-    return Pace(
-        longest_span=longest_span,
-        step_rows=int(np.clip(safe_rows, 1, most_rows if in_numpy else _ROWS_IN_C)),
-        row_words=row_words,
-        noise_sharing=3,
-        noise_lifetime=8,
-        noise_pool=64,
-        position_rate=0.1,
-        private_rows=min(255, targets.rows) if shared and targets.own else 0,
-        merge_steps=8,
-        # Threads that each correct the same error would overshoot if all their changes were added whole.
-        merge_share=min(1.0, 2 / threads),
-    )
+    def task_tokens(self) -> int:
+        """The tokens of a task that hides Python's share of the time, yet ends soon."""
+        layout, own = self.layout, self.targets.own
+        examples = layout.reach * layout.word_to_window + layout.window_to_word + layout.document_to_words
+        path = len(own.rows) / (len(own.starts) - 1) if own else 1
+        cells = self.targets.rows if self.every_row else examples * (path + self.targets.negatives) / 4
+        cost = (3 * cells * layout.slots + 2 * layout.reach) * self.weights.inputs.stride
+        return int(np.clip(_TASK_COST / cost, 1, 2**14 if self.in_numpy else 2**17))
 
+    def pace(self) -> Pace:
+        layout, targets, weights = self.layout, self.targets, self.weights
+        wanted = layout.reach if layout.word_to_window else _DOCUMENT_WORDS if layout.document_to_words else 1
+        row_words = int(np.clip(self._uses_within(_ROW_LIMIT) / max(self._output_uses(), 1), 1, wanted))
+        shared = self.threads > 1 and not (self.in_numpy or weights.frozen_outputs or weights.outputs is weights.inputs)
+        return Pace(
+            longest_span=self._span_length(),
+            mix_spans=self._mixes_spans,
+            step_rows=self._step_rows(row_words),
+            row_words=row_words,
+            noise_sharing=3,
+            noise_lifetime=8,
+            noise_pool=64,
+            position_rate=0.1,
+            private_rows=min(255, targets.rows) if shared and targets.own else 0,
+            merge_steps=8,
+            # Threads that each correct the same error would overshoot if all their changes were added whole.
+            merge_share=min(1.0, 2 / self.threads),
+        )
 
-def token_cost(layout: Layout, weights: Weights, targets: Targets, every_row: bool) -> float:
-    """Roughly, the multiply-adds that a token takes."""
-    examples = layout.reach * layout.word_to_window + layout.window_to_word + layout.document_to_words
-    own = len(targets.own.rows) / (len(targets.own.starts) - 1) if targets.own else 1
-    cells = targets.rows if every_row else examples * (own + targets.negatives) / 4
-    return (3 * cells * layout.slots + 2 * layout.reach) * weights.inputs.stride
+    @property
+    def _mixes_spans(self) -> bool:
+        """NumPy needs large steps. They are made of many short spans, so that no topic or document fills one."""
+        return self.in_numpy and self.offsets is not None
 
+    def _uses_within(self, limit: float) -> float:
+        return limit / max(self.lr, 1e-9)
 
-def _output_uses(targets: Targets, shares: np.ndarray) -> np.ndarray:
-    """How often an example uses each output row, on average."""
-    if targets.own:
-        uses = np.bincount(targets.own.rows, np.repeat(shares, np.diff(targets.own.starts)), targets.rows)
-    else:
-        uses = np.pad(shares, (0, targets.rows - len(shares)))
-    return uses + targets.negatives * targets.sampler.probability if targets.negatives else uses
+    def _span_length(self) -> int:
+        tokens = 0 if self.offsets is None else int(self.offsets[-1])
+        if self._mixes_spans:
+            length = int(np.clip(self._uses_within(2 * _ROW_LIMIT), 2, _SHORTEST_SPAN))
+            return min(max(length, tokens // _MOST_MIXED_SPANS), _LONGEST_SPAN)
+        return min(max(_SHORTEST_SPAN, min(_USUAL_SPAN, self.task_tokens()), tokens // _MOST_SPANS), _LONGEST_SPAN)
+
+    def _step_rows(self, row_words: int) -> int:
+        layout = self.layout
+        window = layout.reach * (1 + layout.window) / (2 * layout.window) if layout.dynamic_window else layout.reach
+        examples = min(window, row_words) if layout.word_to_window else row_words
+        input_uses = self.shares.max() * (window if layout.window_to_word else 1)
+        if self._mixes_spans and layout.documents:
+            assert self.offsets is not None
+            input_uses = max(input_uses, 3 * np.diff(self.offsets).max() / self.offsets[-1])
+        elif layout.documents or (layout.word_to_window and row_words < layout.reach and not self.in_numpy):
+            input_uses = _STEP_LIMIT / _ROW_LIMIT / 2  # one hidden row after another is made from the same input row
+        most = _ROWS_IN_NUMPY if self.in_numpy else _ROWS_IN_C
+        if self.every_row:
+            most = min(most, max(_DENSE_SCORES // self.targets.rows, 16))
+        return int(np.clip(self._uses_within(_STEP_LIMIT) / (examples * max(self._output_uses(), input_uses)), 1, most))
+
+    def _output_uses(self) -> float:
+        """How often an example uses the most used output row, on average."""
+        targets, shares = self.targets, self.shares
+        if targets.own:
+            uses = np.bincount(targets.own.rows, np.repeat(shares, np.diff(targets.own.starts)), targets.rows)
+        else:
+            uses = np.pad(shares, (0, max(targets.rows - len(shares), 0)))
+        if targets.negatives:
+            uses = uses + targets.negatives * targets.sampler.probability
+        # A NumPy objective may use other rows than it declares; assume that it leans on frequent words.
+        return float(max(uses.max(), 6 * shares.max() * self.in_numpy))

@@ -8,11 +8,10 @@ from wordlab.kernels.engine import Engine
 from wordlab.kernels.plan import Layout, Targets, Text, Weights
 from wordlab.predictive import spans
 from wordlab.predictive.objective import PredictiveObjective
-from wordlab.predictive.pace import choose_pace, token_cost
+from wordlab.predictive.pace import Workload
 from wordlab.predictive.subsampling import keep_probability
 from wordlab.training.settings import Settings
 
-_TASK_COST = 2**30  # multiply-adds between two chances to stop
 
 
 class Runner:
@@ -29,25 +28,23 @@ class Runner:
         targets: Targets,
         settings: Settings,
         *,
-        shuffled: bool,
+        training: bool,
     ) -> None:
-        """The spans of a text that is not `shuffled` do not depend on its length."""
         assert settings.threads and settings.lr is not None
         keep = keep_probability(counts, settings.subsample or 0, settings.subsample_rule)
         loss = objective.engine_loss(targets)
         self._in_numpy = callable(loss)
-        affordable = max(int(_TASK_COST / token_cost(layout, weights, targets, objective.scores_every_row)), 1)
-        length = spans.span_length(len(ids) if shuffled else 0, affordable)
-        self.spans = spans.cut(offsets, length, by_line=layout.documents)
-        self.threads = min(settings.threads, len(self.spans))
-        # A task is long enough to hide Python's share, and short enough to keep all threads busy to the end.
-        self.batch_tokens = max(length, min(len(ids) // 64, affordable, 2**13 if self._in_numpy else 2**17))
         kept = counts * keep
-        pace = choose_pace(
-            layout, weights, targets, kept / kept.sum(),
-            lr=settings.lr, threads=self.threads, longest_span=length, in_numpy=self._in_numpy,
-            every_row=objective.scores_every_row,
+        workload = Workload(
+            layout, weights, targets, kept / kept.sum(), settings.lr, settings.threads,
+            self._in_numpy, objective.scores_every_row, offsets if training else None,
         )  # fmt: skip
+        pace = workload.pace()
+        self.spans = spans.cut(offsets, pace.longest_span, by_line=layout.documents)
+        self.threads = min(settings.threads, len(self.spans))
+        # Even a small text gives enough tasks to keep all threads busy to the end.
+        share = max(len(ids) // 64, 1024 * pace.mix_spans)
+        self.batch_tokens = max(pace.longest_span, min(share, workload.task_tokens()))
         self._engine = Engine(Text(ids, offsets, keep), layout, weights, targets, loss, pace)
         self.stop = self._engine.stop
 

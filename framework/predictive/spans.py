@@ -5,15 +5,6 @@ import numpy as np
 from wordlab.kernels.plan import SPAN
 from wordlab.training.settings import Settings
 
-_USUAL_SPAN = 1024
-_SHORTEST_SPAN = 32
-_MOST_SPANS = 2**17  # so that the list stays small, and a corpus beyond memory is read in long pieces
-
-
-def span_length(tokens: int, affordable: int) -> int:
-    """The length of the spans of a text, of which `affordable` tokens make a task."""
-    return min(max(_SHORTEST_SPAN, min(_USUAL_SPAN, affordable), tokens // _MOST_SPANS), 2**20)
-
 
 def cut(offsets: np.ndarray, length: int, *, by_line: bool) -> np.ndarray:
     """Spans of at most `length` tokens that cover the text once. With `by_line`, none crosses a line's end."""

@@ -21,7 +21,7 @@ def train_weights(job: Job, layout: Layout, weights: Weights, targets: Targets, 
     corpus, objective, settings = job.corpus, job.objective, job.settings
     assert isinstance(objective, PredictiveObjective) and settings.epochs
     runner = Runner(
-        corpus.ids, corpus.offsets, corpus.counts, layout, weights, objective, targets, settings, shuffled=True
+        corpus.ids, corpus.offsets, corpus.counts, layout, weights, objective, targets, settings, training=True
     )
 
     def batches(epoch: int) -> list[np.ndarray]:
@@ -33,7 +33,7 @@ def train_weights(job: Job, layout: Layout, weights: Weights, targets: Targets, 
 
     with runner.limits():
         started = time.perf_counter()
-        trial = train_batch(runner.spans[[0, len(runner.spans) // 2]])  # their rate is still 0
+        trial = train_batch(runner.spans[:: max(len(runner.spans) // 4, 1)])  # their rate is still 0
         if objective.scores_every_row:
             seconds = (time.perf_counter() - started) / trial.share * settings.epochs / runner.threads
             job.monitor.on_note(
