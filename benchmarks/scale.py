@@ -109,7 +109,9 @@ def main() -> None:
             runs = {size: partial(measure, path, name, args.min_count, args.threads) for size, path in paths.items()}
             usual, large = alternate(name, runs, args.repeats).values()
             ratios = (f"{key} {large[key] / usual[key]:.2f}x" for key in large if key.endswith("ns/token"))
-            print(f"  large / usual: {', '.join(ratios)}; peak - weights: {large['peak MB'] - large['weights MB']:.0f} MB")
+            print(
+                f"  large / usual: {', '.join(ratios)}; peak - weights: {large['peak MB'] - large['weights MB']:.0f} MB"
+            )
 
 
 if __name__ == "__main__":

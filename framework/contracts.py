@@ -57,6 +57,9 @@ class Model(Options, ABC):
     def fit(self, job: Job) -> Learned:
         """Trains on `job.corpus`, and reports to `job.monitor`."""
 
+    def embeds_documents(self) -> bool:
+        return type(self).infer is not Model.infer
+
     def infer(self, trained: Trained, ids: np.ndarray, offsets: np.ndarray, threads: int) -> np.ndarray:
         """A document model's (texts, dim) vectors for new texts. Text i is ids[offsets[i]:offsets[i + 1]].
 

@@ -6,8 +6,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from wordlab.contracts import Model
-
 if TYPE_CHECKING:
     from wordlab.corpus.preprocessing import Text
     from wordlab.trained import Trained
@@ -15,7 +13,7 @@ if TYPE_CHECKING:
 
 def default_pooling(trained: Trained) -> str | None:
     """None for a model that infers documents, and "mean" for one that has word vectors alone."""
-    return "mean" if trained.model is None or type(trained.model).infer is Model.infer else None
+    return "mean" if trained.model is None or not trained.model.embeds_documents() else None
 
 
 def features(trained: Trained, texts: Iterable[Text], pooling: str | None = None, threads: int | None = None) -> Any:

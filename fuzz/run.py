@@ -82,7 +82,14 @@ def start(name: str, folder: Path, seconds: int, scratch: str, sanitized: bool) 
     environment = os.environ | {"WORDLAB_CACHE": f"{home}/cache", "OPENBLAS_NUM_THREADS": "1"}
     if not sanitized:  # pure Python runs several times faster without
         environment = {k: v for k, v in environment.items() if k not in ("LD_PRELOAD", "PYTHONMALLOC", "PYTHONPATH")}
-    command = [sys.executable, os.path.abspath(__file__), name, "--worker", f"--folder={folder}", f"--seconds={seconds}"]
+    command = [
+        sys.executable,
+        os.path.abspath(__file__),
+        name,
+        "--worker",
+        f"--folder={folder}",
+        f"--seconds={seconds}",
+    ]
     with (folder / "log").open("wb") as log:
         return subprocess.Popen(command, cwd=home, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
 

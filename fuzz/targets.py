@@ -104,7 +104,7 @@ def vector_binary(data: bytes) -> None:
 
 
 @target(
-    "\0\0word1,word2,score\nking,queen,8.5\n\"a b\",cat,1\ndog,cat,7\n",
+    '\0\0word1,word2,score\nking,queen,8.5\n"a b",cat,1\ndog,cat,7\n',
     "\0\0# note\n1;king;queen;8,5\n2;cat;dog;3\n",
     "\1\0: royal\nking queen prince crown\n: gram1\ncat dog mouse horse\n",
     "\1\0section\ta\tb\tc\td\nx\tking\tqueen\tcat\tdog\n",
@@ -131,7 +131,9 @@ def corpus_text(data: bytes) -> None:
     '\2\0\0\1{"id": 1, "text": "a \\u4e2d", "label": true}\n{"id": "b", "text": null, "label": 1.5}\n',
 )
 def document_table(data: bytes) -> None:
-    name, encoding, text, key, data = choose(data, ["t.csv", "t.tsv", "t.jsonl"], ENCODINGS, [None, "text", 1], [None, "id"])
+    name, encoding, text, key, data = choose(
+        data, ["t.csv", "t.tsv", "t.jsonl"], ENCODINGS, [None, "text", 1], [None, "id"]
+    )
     read_documents(written(name, data), encoding=encoding, text_column=text, id_column=key)
 
 

@@ -13,7 +13,7 @@ import pytest
 from command_line import cli, store  # noqa: F401
 
 DOCS = Path(__file__).parents[1] / "docs"
-PAGES = ["chinese.md", "evaluation.md", "format.md", "from-gensim.md", "vectors.md"]
+PAGES = ["chinese.md", "evaluation.md", "format.md", "from-gensim.md", "predictive-models.md", "vectors.md"]
 BLOCK = re.compile(r"(?<!<!-- not run -->\n)^```(python|sh)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 

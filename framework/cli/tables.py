@@ -6,9 +6,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from rich.cells import cell_len
-
 from wordlab.cli.output import printable, say
+from wordlab.comparison.formats import aligned
 from wordlab.options import flatten
 from wordlab.runs.outcome import Outcome, Report
 from wordlab.tracking.options import TrackingOptions
@@ -17,12 +16,8 @@ _MOST_LABELS = 20  # a wider confusion matrix fits no terminal
 
 
 def print_table(rows: Iterable[Sequence[str]], indent: str = "") -> None:
-    """Aligned columns. No cell is wrapped or cut, so paths and commands can be copied."""
-    cells = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        padded = (cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
-        print(indent + "  ".join(padded).rstrip())
+    for line in aligned(rows, indent):
+        print(line)
 
 
 def number(value: float | None, form: str = ".3f", missing: str = "undefined") -> str:

@@ -49,5 +49,7 @@ def _jieba() -> ModuleType:
         with warnings.catch_warnings(action="ignore"):  # of its old string escapes, and of pkg_resources
             import jieba
     except ImportError:
-        raise InputError("The jieba tokenizer is not installed. Run: pip install 'wordlab[jieba]'") from None
+        raise InputError(
+            "The jieba tokenizer is not installed. In wordlab's source folder, run: pip install '.[jieba]'"
+        ) from None
     return jieba

@@ -1,12 +1,17 @@
 """Sums and formulas over the non-zero cells of a sparse matrix, in spans that stay in the processor's cache."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
 
 from wordlab.kernels.sparse import row_spans
 from wordlab.parallel import threaded_map
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 def margins(matrix: csr_array) -> tuple[np.ndarray, np.ndarray]:
@@ -23,6 +28,8 @@ def positive_part(
     matrix: csr_array, formula: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray], threads: int
 ) -> csr_array:
     """The float32 matrix of `formula(values, rows, columns)` at the non-zero cells, where that is above zero."""
+
+    from scipy.sparse import csr_array, vstack
 
     def apply(span: tuple[int, int]) -> csr_array:
         starts = matrix.indptr[span[0] : span[1] + 1]

@@ -13,7 +13,6 @@ from wordlab.predictive.subsampling import keep_probability
 from wordlab.training.settings import Settings
 
 
-
 class Runner:
     """The engine, the spans that cover the text, and how many tokens make one task."""
 

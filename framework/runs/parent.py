@@ -29,7 +29,7 @@ def run_sweep(sweep: Sweep, display: Display, say: Callable[[str], None]) -> Rep
         else:
             parent.run_new_jobs()
         tracker.close_children("KILLED")
-        tracker.log_comparison()
+        tracker.log_comparison(job.run_id for job in report.jobs if job.reused and job.run_id)
         if failed := sum(bool(job.errors) for job in report.jobs):
             raise WordlabError(f"{failed} of {len(report.jobs)} jobs failed.")
     return report

@@ -20,6 +20,7 @@ from wordlab.trained import Trained
 from wordlab.training import api
 from wordlab.training.job import Job
 from wordlab.training.monitor import Monitor, Monitors, Progress
+from wordlab.vectors import OneHotVectors
 
 MAP = "wordlab-map.html"  # a page needs no font for the corpus's script
 
@@ -117,17 +118,10 @@ class EpochScores(Monitor):
             self.monitor.on_note(f"epoch {progress.epoch}: {', '.join(notes)}")
 
 
-class _WithoutResumeAdvice(Monitors):
-    """Training knows only its own folder, which in a sweep is not the one to type. The command gives the advice."""
-
-    def on_note(self, message: str) -> None:
-        super().on_note(message.partition("; to go on")[0])
-
-
 def _train(plan: Plan, job: Job, tracker: Tracker, monitor: Monitor, outcome: Outcome) -> Trained:
     corpus = job.corpus
     monitor.on_note(f"{corpus.ids.size:,} tokens, a vocabulary of {len(corpus.words):,} words")
-    job.monitor = Monitors([_WithoutResumeAdvice([monitor]), tracker, EpochScores(plan, tracker, monitor)])
+    job.monitor = Monitors([monitor, tracker, EpochScores(plan, tracker, monitor)])
     started = time.perf_counter()
     trained = api.carry_out(job, plan.output)
     outcome.folder = str(plan.output)
@@ -153,7 +147,9 @@ def _report(plan: Plan, trained: Trained, tracker: Tracker, monitor: Monitor, ou
         except UnknownWordError as error:
             monitor.on_note(str(error))
     (plan.output / MAP).unlink(missing_ok=True)  # an earlier model's
-    if plan.run.plot:
+    if plan.run.plot and isinstance(trained.words, OneHotVectors):
+        monitor.on_note("one-hot vectors have no map")
+    elif plan.run.plot:
         from wordlab.plotting import plot
 
         plot(trained.words, plan.output / MAP)

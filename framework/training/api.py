@@ -68,6 +68,7 @@ def prepare(
         model = registry.create("model", "skipgram", {"dim": earlier.words.vector_size})
     model, objective = pair(model or "skipgram", objective)
     settings = settings.with_defaults(model.train_defaults)
+    corpus = starting.as_documents(corpus) if model.embeds_documents() else corpus
     if earlier is None:
         if freeze:
             raise InputError("train.freeze keeps words as they are in train.start, which is not set. Set that too.")

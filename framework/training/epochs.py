@@ -66,7 +66,7 @@ def run_epochs(job: Job, iteration: Iteration) -> None:
                     save()
         except (KeyboardInterrupt, SystemExit):
             if checkpoints and not run.spoiled and save():
-                job.monitor.on_note(f"stopped; to go on, add train.resume=true output={checkpoints.output}")
+                job.monitor.on_note(f"stopped, with a checkpoint in {checkpoints.output}")
             raise
     if all(math.isnan(epoch.loss) for epoch in job.history):
         raise InputError(

@@ -11,6 +11,7 @@ import numpy as np
 
 from wordlab import storage
 from wordlab.corpus import Corpus, CorpusOptions
+from wordlab.corpus.documents import for_documents
 from wordlab.errors import InputError
 from wordlab.trained import Trained
 from wordlab.vectors import Vectors
@@ -34,6 +35,12 @@ def fingerprint(start: Trained) -> str:
     for first in range(0, len(start.words), 4096):
         digest.update(start.words.vectors[first : first + 4096].tobytes())
     return digest.hexdigest()[:32]
+
+
+def as_documents(source: Any) -> Any:
+    """To a model of documents, a folder is by default a document a file."""
+    options = CorpusOptions(os.fspath(source)) if isinstance(source, str | os.PathLike) else source
+    return for_documents(options) if isinstance(options, CorpusOptions) else source
 
 
 def read_corpus(source: Any, threads: int | None) -> Corpus:

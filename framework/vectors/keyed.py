@@ -13,7 +13,7 @@ def to_gensim(vectors: Vectors) -> Any:
     try:
         from gensim.models import KeyedVectors
     except ImportError as error:
-        raise InputError("gensim is not installed. Run: pip install 'wordlab[gensim]'") from error
+        raise InputError("gensim is not installed. In wordlab's source folder, run: pip install '.[gensim]'") from error
     keyed = _with_ngrams(vectors) if isinstance(vectors, SubwordVectors) else KeyedVectors(vectors.vector_size)
     keyed.index_to_key, keyed.key_to_index = list(vectors), dict(vectors.key_to_index)
     keyed.vectors = np.array(vectors.dense_rows(0, len(vectors)), order="C")

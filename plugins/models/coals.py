@@ -8,15 +8,20 @@ Departures: function words stay among the columns unless they are stop words, an
 The paper's vectors are those of singular_exponent=0.
 """
 
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from wordlab import option
 from wordlab.counting import SVDModel
 from wordlab.counting.cells import margins, positive_part
 from wordlab.counting.options import with_default
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 @dataclass

@@ -5,14 +5,19 @@
 Raw counts let the few most frequent words decide every direction; the logarithm and the cap hold them back.
 """
 
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from wordlab import option
 from wordlab.counting import SVDModel
 from wordlab.counting.cells import positive_part
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 @dataclass

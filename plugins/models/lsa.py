@@ -8,10 +8,12 @@ Dumais 1991, "Improving the Retrieval of Information from External Sources"). Ea
 n counts the documents that have a kept word. A new text is weighted and multiplied by V in the same way.
 """
 
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from wordlab import Trained, option
 from wordlab.counting.cells import margins, positive_part
@@ -19,6 +21,9 @@ from wordlab.counting.model import Decomposing
 from wordlab.counting.options import CountOptions, with_default
 from wordlab.counting.stop_words import stop_ids
 from wordlab.training.job import Job, Learned
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 @dataclass
@@ -72,6 +77,8 @@ class LSA(Decomposing):
 
 def _term_frequencies(ids: np.ndarray, offsets: np.ndarray, words: int) -> csr_array:
     """(documents, words) float32. Ids from `words` up are dropped words."""
+    from scipy.sparse import csr_array
+
     index = np.int32 if len(ids) < 2**31 else np.int64
     cells = (ids < words).astype(np.float32), np.minimum(ids, words - 1).astype(index), offsets.astype(index)
     counts = csr_array(cells, shape=(len(offsets) - 1, words))

@@ -4,14 +4,19 @@ Learned from Word Embeddings").
     M[w, c] = max(0, log(P(c | w) / P_a(c)) - log shift),    P_a(c) in proportion to count(c) ** context_smoothing
 """
 
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from wordlab import option
 from wordlab.counting import SVDModel
 from wordlab.counting.cells import margins, positive_part
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 @dataclass

@@ -70,7 +70,7 @@ def test_a_full_disk_keeps_the_checkpoint_and_the_earlier_model(model, size, tmp
 
 @pytest.mark.parametrize("name", SIZED)
 def test_sizes_past_the_limits_are_refused(name):
-    for option, limit in {"dim": 10_000} .items() | ({} if name == "lsa" else {"window": 1000}).items():
+    for option, limit in {"dim": 10_000}.items() | ({} if name == "lsa" else {"window": 1000}).items():
         assert getattr(registry.create("model", name, {option: limit}), option) == limit
         with pytest.raises(wordlab.WordlabError, match=f"model.{option}={limit + 1} is too large. Give {limit} or"):
             registry.create("model", name, {option: limit + 1})

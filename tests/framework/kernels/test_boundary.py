@@ -87,7 +87,12 @@ def test_each_argument_may_be_spoiled(name, instruction_set):
     function, *good = CALLS[name]
 
     def call(arguments):
-        function(*(each.copy() if each is twin and hasattr(each, "flat") else each for each, twin in zip(arguments, good, strict=True)))
+        function(
+            *(
+                each.copy() if each is twin and hasattr(each, "flat") else each
+                for each, twin in zip(arguments, good, strict=True)
+            )
+        )
 
     call(good)
     refused = 0
