@@ -27,7 +27,7 @@ def make_tiles(matrix: SparseRows, classes: int, first: int, step: int) -> tuple
     """The tiles of rows first, first + step, ..., and the bounds (classes + 1) between their classes of context."""
     if classes.bit_count() != 1 or not max(matrix.shape) / MAX_CLASS_SIZE <= classes <= MAX_CLASSES:
         raise InputError(f"A matrix of shape {matrix.shape} cannot be cut into {classes} classes.")
-    if first < 0 or step < 1 or step % classes:
+    if not (0 <= first < 2**62 and 1 <= step < 2**62) or step % classes:
         raise InputError(f"Rows from {first} in steps of {step} are not of one class among {classes}.")
     lib, starts = scalar().lib, pointer(matrix.starts, np.int64)
     rows, runs = (matrix.shape[0], first, step, classes.bit_length() - 1), np.zeros(classes, np.int64)
@@ -62,6 +62,8 @@ class Factors:
     """
 
     def __init__(self, words: int, dim: int, classes: int, lr: float, rng: np.random.Generator) -> None:
+        if min(words, dim, classes) < 1:
+            raise InputError(f"Expected 1 or more words, dimensions and classes; found {words}, {dim} and {classes}.")
         self.words, self.dim, self.classes, self.class_size = words, dim, classes, -(-words // classes)
         lines = -(-(dim + 2) // _LINE)
         table = Table(2 * classes * self.class_size, 2 * lines * _LINE)
@@ -111,6 +113,7 @@ class Factors:
 
     def step(self, runs: np.ndarray, gradient_of: Callable[[np.ndarray], np.ndarray]) -> None:
         """Scores `runs`, and descends along `gradient_of(scores)`. Both are (n, 4) float32."""
+        runs = np.array(runs, order="C")  # a copy, since `gradient_of` runs after the check
         rows, scores = pointer(runs, np.int64, (None, 5)), np.empty((len(runs), 4), np.float32)
         check_ids(runs, self.classes * self.class_size, "Rows")
         self._lib.wl_glove_score(self._model, rows, len(runs), pointer(scores, np.float32, scores.shape))

@@ -50,9 +50,10 @@ def pointer(array: np.ndarray, dtype: type, shape: tuple[int | None, ...] = (Non
 
     `None` in `shape` accepts any length.
     """
-    if not isinstance(array, np.ndarray) or array.dtype != dtype:
-        found = array.dtype if isinstance(array, np.ndarray) else type(array).__name__
-        raise InputError(f"Expected an array of {np.dtype(dtype)}, found {found}. Convert it with astype.")
+    if type(array) not in (np.ndarray, np.memmap):  # a masked array would hide some values from the range checks
+        raise InputError(f"Expected a plain array, found {type(array).__name__}. Convert it with np.asarray.")
+    if array.dtype != dtype:
+        raise InputError(f"Expected an array of {np.dtype(dtype)}, found {array.dtype}. Convert it with astype.")
     if array.ndim != len(shape) or any(n not in (None, m) for n, m in zip(shape, array.shape, strict=True)):
         raise InputError(f"Expected an array of shape {shape}, found {array.shape}.")
     if not (array.flags.c_contiguous and array.flags.aligned) or (writable and not array.flags.writeable):
@@ -62,5 +63,6 @@ def pointer(array: np.ndarray, dtype: type, shape: tuple[int | None, ...] = (Non
 
 def check_ids(ids: np.ndarray, limit: int, what: str) -> None:
     """Refuses ids outside [0, limit)."""
+    ids = np.asarray(ids)
     if ids.size and not (ids.min() >= 0 and ids.max() < limit):
         raise InputError(f"{what} must lie in 0..{limit - 1}, found {ids.min()}..{ids.max()}.")

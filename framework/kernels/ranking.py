@@ -29,6 +29,7 @@ def best_answers(
     `questions` (n, 3) holds the rows of a, b and c. `row_of` gives for each column the row of the word that
     it spells, or -1; a column that spells a, b or c is no answer.
     """
+    questions = np.array(questions, order="C")  # a copy, since `blocks` runs the caller's code after the check
     asked = pointer(questions, np.int32, (None, 3))
     check_ids(questions, rows, "The questions' rows")
     scores, ids = (

@@ -81,7 +81,7 @@ def spoiled(value):
                 yield np.ma.masked_array(changed, changed != value)  # its min and max pass over the change
 
 
-@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", CALLS)
 def test_each_argument_may_be_spoiled(name, instruction_set):
     function, *good = CALLS[name]
