@@ -28,3 +28,9 @@ def require(size: int, what: str, remedy: str) -> None:
         raise InputError(
             f"{what} would need {size / 1e9:,.1f} GB of memory, and this process may use {most / 1e9:,.1f} GB. {remedy}"
         )
+
+
+def require_rows(rows: int, dim: int) -> None:
+    """`require`, for a model that trains so many rows of float32."""
+    remedy = "Lower model.dim or corpus.max_vocab, or raise corpus.min_count."
+    require(4 * rows * dim, f"Training {rows:,} rows of {dim:,} numbers", remedy)

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
+from wordlab import memory
 from wordlab.errors import InputError
 from wordlab.kernels.sparse import SparseRows
 from wordlab.training.job import Job
@@ -28,11 +29,13 @@ class Decomposition:
 
 
 def check_rank(dim: int, shape: tuple[int, int], rows: str, columns: str) -> None:
+    """Refuses a `dim` that a matrix of this shape does not have, or that memory cannot hold."""
     if dim > min(shape):
         raise InputError(
             f"model.dim={dim} is above the rank limit of the matrix, which has {shape[0]:,} {rows} by {shape[1]:,} "
             f"{columns}. Give model.dim={min(shape)} or less, or more text."
         )
+    memory.require_rows(2 * sum(shape), dim)  # each side's factor, and the copy that a product or an LU step makes
 
 
 def decompose(job: Job, matrix: csr_array, dim: int, iterations: int) -> Decomposition:

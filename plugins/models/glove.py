@@ -14,7 +14,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from wordlab import Objective, option
+from wordlab import Objective, memory, option
 from wordlab.counting import CountModel, CountObjective
 from wordlab.counting.blocks import blocks_of
 from wordlab.counting.options import with_default
@@ -40,6 +40,7 @@ class GloVe(CountModel):
     def fit(self, job: Job) -> Learned:
         settings = job.settings
         assert settings.threads and settings.lr is not None
+        memory.require_rows(7 * len(job.corpus.words), self.dim)  # two tables, their AdaGrad sums, and three results
         counts = self.count(job)
         blocks, pairs, paired = blocks_of(counts, settings.threads), len(counts.values), counts.paired()
         del counts  # unmaps the matrix
