@@ -193,6 +193,8 @@ def _manifest(folder: Path) -> dict[str, Any]:
     for field, kind in FIELDS.items():
         if not isinstance(manifest.get(field), kind):
             raise ValueError(f"{MANIFEST} is damaged ({field!r} is not a {kind.__name__})")
+    if not isinstance(manifest["config"].get("train", {}), dict):
+        raise ValueError(f"{MANIFEST} is damaged ('train' is not a dict)")
     return manifest
 
 

@@ -1,4 +1,4 @@
-"""Kills its own child processes at random moments of cache building, checkpointing and saving, and checks what is left."""
+"""Kills its own children at random moments of cache building, checkpointing and saving, and checks what is left."""
 
 import argparse
 import hashlib

@@ -8,18 +8,20 @@ Inputs, logs and findings are kept under --folder, and a later run goes on from 
 import argparse
 import os
 import re
+import resource
 import signal
 import subprocess
 import sys
 import tempfile
 import traceback
 import warnings
-from importlib import import_module
+from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 HANG_SECONDS = 10  # of processor time, for one input
 LARGEST_ALLOCATION_MB = 1024
-LAZY_MODULES = ["storage", "vectors.reading", "training.api", "runs.composition", "runs.plan"]  # to instrument too
 
 
 class Hang(BaseException):
@@ -41,8 +43,10 @@ def fuzz(name: str, folder: Path, seconds: int) -> None:
 
         from wordlab.errors import WordlabError
 
-        for module in LAZY_MODULES:
-            import_module(f"wordlab.{module}")
+        for number, seed in enumerate(TARGETS[name].seeds):
+            (folder / "inputs" / f"seed-{number}").write_bytes(seed)
+            with suppress(Exception):  # this only imports what the target needs; the seeds are judged below
+                TARGETS[name].run(seed)
 
     def hang(*_: object) -> None:
         raise Hang
@@ -64,14 +68,26 @@ def fuzz(name: str, folder: Path, seconds: int) -> None:
         finally:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
-    for number, seed in enumerate(TARGETS[name].seeds):
-        (folder / "inputs" / f"seed-{number}").write_bytes(seed)
+    if "LD_PRELOAD" not in os.environ:  # ASan reserves terabytes, and has a limit of its own
+        resource.setrlimit(resource.RLIMIT_DATA, (2 * LARGEST_ALLOCATION_MB << 20,) * 2)
     signal.signal(signal.SIGVTALRM, hang)
     warnings.simplefilter("ignore")
     flags = [f"-max_total_time={seconds}", "-max_len=4096", "-timeout=300", "-print_final_stats=1"]
-    flags += [f"-artifact_prefix={folder}/finding-", f"-malloc_limit_mb={LARGEST_ALLOCATION_MB}"]
+    flags += [f"-artifact_prefix={folder}/finding-"]
     atheris.Setup([sys.argv[0], *flags, str(folder / "inputs")], try_input)
     atheris.Fuzz()
+
+
+@cache
+def shared_libfuzzer(folder: str) -> str:
+    """The libFuzzer that comes with atheris, as a library that can be preloaded."""
+    archive, library = (
+        Path(find_spec("atheris").origin).parents[1] / "libclang_rt.fuzzer_no_main.a",
+        f"{folder}/fuzzer.so",
+    )
+    command = ["g++", "-shared", "-Wl,--whole-archive", archive, "-Wl,--no-whole-archive", "-o", library]
+    subprocess.run(command, env={"PATH": os.environ["PATH"]}, check=True)
+    return library
 
 
 def start(name: str, folder: Path, seconds: int, scratch: str, sanitized: bool) -> subprocess.Popen[bytes]:
@@ -80,7 +96,11 @@ def start(name: str, folder: Path, seconds: int, scratch: str, sanitized: bool) 
         earlier.replace(folder / "inputs" / earlier.name)
     home = tempfile.mkdtemp(dir=scratch)
     environment = os.environ | {"WORDLAB_CACHE": f"{home}/cache", "OPENBLAS_NUM_THREADS": "1"}
-    if not sanitized:  # pure Python runs several times faster without
+    if sanitized and "LD_PRELOAD" in environment:
+        # GCC's ASan has empty coverage hooks, which would hide libFuzzer's if it came first.
+        environment["LD_PRELOAD"] = f"{shared_libfuzzer(scratch)} {environment['LD_PRELOAD']}"
+        environment["ASAN_OPTIONS"] += f":verify_asan_link_order=0:max_allocation_size_mb={LARGEST_ALLOCATION_MB}"
+    else:  # pure Python runs several times faster without the sanitizers
         environment = {k: v for k, v in environment.items() if k not in ("LD_PRELOAD", "PYTHONMALLOC", "PYTHONPATH")}
     command = [
         sys.executable,

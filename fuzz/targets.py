@@ -1,4 +1,7 @@
-"""A fuzz target for each parser. A target takes bytes, may write in the current folder, and may raise WordlabError."""
+"""A fuzz target for each parser. A target takes bytes, may write in the current folder, and may raise WordlabError.
+
+Each imports only what it needs, because instrumenting a module is slow.
+"""
 
 import json
 import shutil
@@ -13,9 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import wordlab
-from wordlab.corpus import Corpus, read_documents
 from wordlab.errors import WordlabError
-from wordlab.plugins.evaluators import Analogy, Similarity
 
 MODELS = sorted((Path(__file__).resolve().parents[1] / "tests/fixtures/format-1").glob("*/"))
 SENTENCES = [["a", "b", "c", "a"], ["b", "c", "d", "a"]] * 5
@@ -110,6 +111,8 @@ def vector_binary(data: bytes) -> None:
     "\1\0section\ta\tb\tc\td\nx\tking\tqueen\tcat\tdog\n",
 )
 def benchmark_sheet(data: bytes) -> None:
+    from wordlab.plugins.evaluators import Analogy, Similarity
+
     evaluator, encoding, data = choose(data, [Similarity, Analogy], ENCODINGS)
     evaluator(path=written("sheet.txt", data), encoding=encoding).evaluate(wordlab.load(MODELS[0]))
 
@@ -117,7 +120,7 @@ def benchmark_sheet(data: bytes) -> None:
 @target("\0\0\1new york is new york\r\nl’été don't 中国　北京 a_b\n\nan_extraordinarily_long_token é\n", reaches_c=True)
 def corpus_text(data: bytes) -> None:
     encoding, tokenizer, phrases, data = choose(data, ENCODINGS, ["whitespace", "words", "characters"], [0, 1, 2])
-    corpus = Corpus.build(
+    corpus = wordlab.Corpus.build(
         written("corpus.txt", data), encoding=encoding, tokenizer=tokenizer, threads=1, min_count=1,
         phrases=phrases, phrase_min_count=1, phrase_threshold=0.1,
     )  # fmt: skip
@@ -131,6 +134,8 @@ def corpus_text(data: bytes) -> None:
     '\2\0\0\1{"id": 1, "text": "a \\u4e2d", "label": true}\n{"id": "b", "text": null, "label": 1.5}\n',
 )
 def document_table(data: bytes) -> None:
+    from wordlab.corpus import read_documents
+
     name, encoding, text, key, data = choose(
         data, ["t.csv", "t.tsv", "t.jsonl"], ENCODINGS, [None, "text", 1], [None, "id"]
     )
@@ -167,9 +172,9 @@ class _Interrupter(wordlab.Monitor):
 @cache
 def _stopped_run() -> tuple[Callable[..., object], Path, bytes]:
     """What resumes a stopped run, its checkpoint's path, and that file's content."""
-    corpus = Corpus.build(SENTENCES)
+    corpus = wordlab.Corpus.build(SENTENCES)
 
-    def resume(monitor: wordlab.Monitor) -> object:
+    def resume(monitor: Any) -> object:
         return wordlab.train(corpus, epochs=2, threads=1, subsample=0, output="run", resume=True, monitors=[monitor])
 
     with suppress(KeyboardInterrupt):
@@ -178,7 +183,7 @@ def _stopped_run() -> tuple[Callable[..., object], Path, bytes]:
     return resume, file, file.read_bytes()
 
 
-@target(b"\0\x30\4", b"\1\x50\0\xff", b"\2\x20\0<f8", reaches_c=True)
+@target(b"\0\x30\4", b"\1\x50\0\xff", b"\2\x20\0<f8")
 def checkpoint(data: bytes) -> None:
     part, data = choose(data, ["record", "file", "array"])
     resume, file, content = _stopped_run()

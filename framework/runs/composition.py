@@ -80,9 +80,9 @@ def read(root: str, arguments: Sequence[str], sweep: bool = False) -> Request:
 
 def compose(root: str, chosen: Iterable[Override]) -> DictConfig:
     lines = {override.key: override.line for override in chosen}
-    config = hydra.compose(root, list(lines.values()), return_hydra_config=True)
+    config = _composed(root, list(lines.values()))
     if implied := inherited(config, lines):
-        return hydra.compose(root, [*implied, *lines.values()], return_hydra_config=True)
+        return _composed(root, [*implied, *lines.values()])
     return config
 
 
@@ -99,6 +99,15 @@ def plain(root: str, config: DictConfig) -> dict[str, Any]:
             remedy = f"Write `defaults: [{{override /{key}: NAME}}]` to choose one, and options under `{key}:`"
             raise InputError(f"The experiment sets {key} to {config[key]!r}. {remedy}.")
     return values
+
+
+def _composed(root: str, lines: list[str]) -> DictConfig:
+    try:
+        return hydra.compose(root, lines, return_hydra_config=True)
+    except (HydraException, OmegaConfBaseException):
+        raise
+    except Exception as error:  # Hydra takes the shape of `defaults:` and of its own section on trust
+        raise HydraException(f"a section is empty or has the wrong form ({error})") from error
 
 
 def _axes(root: str, typed: dict[str, str], sweep: bool) -> dict[str, list[Override]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from hydra.core.config_store import ConfigStore
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import IntervalSweep, Quote, QuotedString
+from hydra.core.override_parser.types import IntervalSweep, Quote, QuotedString, RangeSweep
 from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf
 from yaml import YAMLError
@@ -24,6 +24,7 @@ EXTRAS = {
     "hydra/launcher/submitit_local": "slurm",
     "hydra/sweeper/optuna": "optuna",
 }
+MOST_VALUES = 100_000  # of one range
 SWEEP_FUNCTION = re.compile(r"(choice|range|glob|sort|shuffle|interval|tag)\(.*\)")
 SPAN = re.compile(r"(?:(?:int|float)\(|tag\(\s*log\s*,\s*)*(?P<kind>range|interval)\(.*\)")  # numbers from A to B
 QUOTED = r"""'[^']*'|"[^"]*\""""
@@ -122,6 +123,8 @@ def _parse(key: str, value: str) -> list[str]:
         if "log" in span.tags and start <= 0:
             raise InputError(f"{key}={value} has no logarithm at its start. Begin above 0.")
         values = [f"{start:.15g}", f"{end:.15g}"] if start < end else []
+    elif isinstance(span, RangeSweep) and not abs((span.stop or 0) - (span.start or 0)) < MOST_VALUES * abs(span.step):
+        raise InputError(f"{key}={value} gives {MOST_VALUES:,} values or more. Take larger steps.")
     else:
         values = list(parsed.sweep_string_iterator())
     if not values:

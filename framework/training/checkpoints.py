@@ -11,7 +11,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, astuple, dataclass, field
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -75,8 +75,7 @@ class Checkpoints:
         with _opened(self._file) as (record, arrays):
             for name, array in state.items():
                 np.copyto(array, arrays[f"state/{name}"].reshape(array.shape), casting="no")
-            position = Position(**record["position"])
-            position.history = [Progress(**epoch) for epoch in record["position"]["history"]]
+            position = _position(record["position"])
         self._saved_at = position.seconds
         return position
 
@@ -155,6 +154,22 @@ def _deciding(config: dict[str, Any]) -> dict[str, str]:
     """The settings that decide a run's result, under the names that users type."""
     named = {key.replace(".options.", ".", 1).removesuffix(".name"): value for key, value in flatten(config)}
     return {key: value for key, value in named.items() if key not in _FREE_TO_CHANGE}
+
+
+def _position(stored: dict[str, Any]) -> Position:
+    position = Position(**stored | {"history": [Progress(**epoch) for epoch in stored["history"]]})
+    counts = [position.epoch, position.furthest, position.examples, *position.finished]
+    amounts = [position.seconds, position.loss, position.share, position.lr]
+    amounts += [value for epoch in position.history for value in astuple(epoch)]
+    if not (
+        isinstance(position.finished, list)
+        and all(type(count) is int and 0 <= count < 2**63 for count in counts)
+        and all(type(amount) in (int, float) for amount in amounts)
+        and len(position.history) == position.epoch
+        and 0 <= position.share < 2  # a sum of shares may pass 1 by rounding
+    ):
+        raise ValueError("its record of the work done is damaged")
+    return position
 
 
 @contextmanager

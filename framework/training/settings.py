@@ -6,6 +6,8 @@ from typing import Any, ClassVar, Self
 from wordlab.options import Options, option
 from wordlab.parallel import MAX_THREADS, usable_cores
 
+MAX_EPOCHS = 1_000_000
+
 
 @dataclass
 class Settings(Options):
@@ -13,7 +15,7 @@ class Settings(Options):
 
     group: ClassVar[str] = "train"
 
-    epochs: int | None = option(None, "passes over the corpus", at_least=1)
+    epochs: int | None = option(None, "passes over the corpus", at_least=1, at_most=MAX_EPOCHS)
     lr: float | None = option(None, "learning rate at the start", at_least=0)
     min_lr: float = option(1e-4, "where the linear decay ends, if below lr", at_least=0)
     subsample: float | None = option(

@@ -20,6 +20,7 @@ from wordlab.counting.cells import margins, positive_part
 from wordlab.counting.model import Decomposing
 from wordlab.counting.options import CountOptions, with_default
 from wordlab.counting.stop_words import stop_ids
+from wordlab.errors import InputError
 from wordlab.training.job import Job, Learned
 
 if TYPE_CHECKING:
@@ -50,11 +51,15 @@ class LSA(Decomposing):
     def infer(self, trained: Trained, ids: np.ndarray, offsets: np.ndarray, threads: int) -> np.ndarray:
         from wordlab.counting.svd import product
 
+        weights, projection = (trained.weights.get(name, np.empty(0)) for name in ("term_weights", "projection"))
+        shapes = (len(trained.words),), (len(trained.words), self.dim)
+        if (weights.shape, projection.shape) != shapes or not weights.dtype.kind == projection.dtype.kind == "f":
+            raise InputError("This model's weights do not match its settings. Use a whole folder that wordlab saved.")
         counts = _term_frequencies(ids, offsets, len(trained.words))
         if not counts.nnz:
             return np.zeros((counts.shape[0], self.dim), np.float32)
-        weighted = self.weighted(counts, trained.weights["term_weights"], threads)
-        return np.ascontiguousarray(product(weighted, trained.weights["projection"], threads))
+        weighted = self.weighted(counts, weights, threads)
+        return np.ascontiguousarray(product(weighted, projection, threads))
 
     def term_weights(self, counts: csr_array, documents: int) -> np.ndarray:
         """Each word's global weight."""
