@@ -1,6 +1,6 @@
 """Time for each token, and memory, on a corpus and on one ten times its size. Needs Linux.
 
-The large corpus is made of copies of the given one. In each further copy, most of the rarer words get a spelling of
+The large corpus is made of copies of the given one. In each further copy, half of the rarer words get a spelling of
 their own, so sentences keep their structure, the frequent words their shares, and the vocabulary its long tail.
 Both sizes are trained with the same `--min-count`. Lines are cut so that the large corpus has `--documents` of them.
 """
@@ -32,7 +32,7 @@ def write_copies(source: wordlab.Corpus, path: Path, copies: int, lines: int) ->
         for copy in range(copies):
             spelled = words.copy()
             if copy:
-                spelled[SHARED_WORDS:][rng.random(len(words))[SHARED_WORDS:] < 0.6] += b"~%d" % copy
+                spelled[SHARED_WORDS:][rng.random(len(words))[SHARED_WORDS:] < 0.5] += b"~%d" % copy
             file.writelines(b" ".join(spelled[ids].tolist()) + b"\n" for ids in np.array_split(source.ids, lines))
 
 
@@ -97,7 +97,7 @@ def main() -> None:
     parser.add_argument("--models", nargs="+", choices=MODELS, default=MODELS)
     parser.add_argument("--copies", type=int, default=10)
     parser.add_argument("--documents", type=int, default=1_000_000)
-    parser.add_argument("--min-count", type=int, default=2)
+    parser.add_argument("--min-count", type=int, default=1)
     parser.set_defaults(repeats=1)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

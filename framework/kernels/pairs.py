@@ -24,6 +24,8 @@ def halves(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def tally(ids: np.ndarray, start: int, counts: np.ndarray, firsts: np.ndarray) -> None:
     """Adds to `counts`, and notes in `firsts` where each new id occurs, given that ids[0] is at `start`."""
+    if not 0 <= start < 2**62:
+        raise InputError(f"start={start} is not a place in a text.")
     outputs = pointer(counts, np.int64, writable=True), pointer(firsts, np.int64, counts.shape, writable=True)
     _checked(scalar().lib.wl_tally(pointer(ids, np.uint32), ids.size, start, *outputs, counts.size))
 
