@@ -157,7 +157,8 @@ def _deciding(config: dict[str, Any]) -> dict[str, str]:
 
 
 def _position(stored: dict[str, Any]) -> Position:
-    position = Position(**stored | {"history": [Progress(**epoch) for epoch in stored["history"]]})
+    position = Position(**stored)
+    position.history = [Progress(**epoch) for epoch in stored["history"]]
     counts = [position.epoch, position.furthest, position.examples, *position.finished]
     amounts = [position.seconds, position.loss, position.share, position.lr]
     amounts += [value for epoch in position.history for value in astuple(epoch)]

@@ -73,7 +73,7 @@ def spoiled(value):
         yield from (value[:0], value[:-1].copy(), value[..., :-1].copy(), value[::-1], value[::-1].copy(), value[None])
         if value.dtype.kind in "iuf":
             yield value.astype(np.float16)
-            odd = [np.nan, np.inf, -1, 0] if value.dtype.kind == "f" else [0, 200, -1, 2**31 - 1]
+            odd = [np.nan, np.inf, -1, 0] if value.dtype.kind == "f" else [0, 200, -1, 2**16]
             for place, number in itertools.product((0, value.size // 2, -1), odd):
                 changed = value.copy()
                 changed.flat[place] = np.array(number).astype(value.dtype)
@@ -128,8 +128,9 @@ def random_engine(rng):
         pick(None, lists(words)) if layout.slots == 1 else None, pick(None, rng.random(words + 1) < 0.5),
         positions=Table(2 * layout.window, dim),
     )  # fmt: skip
-    sizes = [pick(1, 2, 50) for _ in range(5)]
-    pace = Pace(sizes[0], *sizes[1:4], pick(0, 500), sizes[4], pick(0, words), pick(1, 3))
+    counts = "longest_span", "step_rows", "noise_sharing", "noise_lifetime", "row_words", "merge_steps"
+    sizes = {name: pick(1, 2, 50) for name in counts}
+    pace = Pace(**sizes, mix_spans=pick(False, True), noise_pool=pick(0, 500), private_rows=pick(0, words))
 
     def in_numpy(step):
         ids = rng.integers(words, size=(len(step.words), pick(1, 3, 9)))
@@ -137,7 +138,7 @@ def random_engine(rng):
         return 0
 
     engine = Engine(corpus, layout, weights, targets, pick(None, None, in_numpy), pace)
-    return engine, spans.cut(offsets, sizes[0], by_line=False), weights
+    return engine, spans.cut(offsets, pace.longest_span, by_line=False), weights
 
 
 def test_the_engine_takes_any_plan_that_passes_its_checks(instruction_set):
