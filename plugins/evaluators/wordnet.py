@@ -70,6 +70,7 @@ class WordNet(Similarity):
             from wordlab.plugins.evaluators.wordnet_database import open_database
         except ModuleNotFoundError as error:
             raise WordlabError(
-                f"evaluator=wordnet needs {error.name}, which is not installed. In wordlab's source folder, run: pip install '.[wordnet]'"
+                f"evaluator=wordnet needs {error.name}, which is not installed. "
+                "In wordlab's source folder, run: pip install '.[wordnet]'"
             ) from error
         return open_database(self.database)
