@@ -80,7 +80,9 @@ def with_pword2vec(path: Path, options: dict) -> Result:
 
 
 def measured(started: float, read: float, vectors: object, options: dict) -> Result:
-    times = {"training seconds": time.perf_counter() - read} | ({"reading seconds": read - started} if read > started else {})
+    times = {"training seconds": time.perf_counter() - read} | (
+        {"reading seconds": read - started} if read > started else {}
+    )
     return {**times, "peak MB": peak_megabytes(), **accuracy(vectors, options["pairs"])}
 
 

@@ -3,6 +3,7 @@
 #include "examples.h"
 #include "logistic.h"
 #include "private_rows.h"
+#include "shared_targets.h"
 #include "stream.h"
 #include "wordlab_objective.h"
 
@@ -37,7 +38,7 @@ int wl_next(wl_worker *w) {
     }
     if (!s->rows) return WL_DONE;
     if (p->targets)
-        for (int r = 0; r < s->rows; r++) add_targets(w, r);
+        for (int r = 0; r < (p->by_target ? 1 : s->rows); r++) add_targets(w, r);
     else
         s->seed = next_random(&w->random);
     s->examples += s->word_starts[s->rows];
@@ -45,11 +46,11 @@ int wl_next(wl_worker *w) {
     return WL_STEP_READY;
 }
 
-static pattern target_pattern(wl_worker *w, const uint32_t *ids, float **targets) {
+static pattern target_pattern(wl_worker *w, const uint32_t *ids, int cells, float **targets) {
     const wl_step *s = &w->step;
     float *shared = w->plan->outputs, *copy = w->private_copy;
     uint32_t private_rows = w->plan->private_rows, width = w->width;
-    for (int c = 0, cells = s->cell_starts[s->rows]; c < cells; c++)
+    for (int c = 0; c < cells; c++)
         targets[c] = (ids[c] < private_rows ? copy : shared) + (uint64_t)ids[c] * width;
     return (pattern){s->rows, w->width, s->cell_starts, targets};
 }
@@ -67,9 +68,13 @@ static float plugin_loss(wl_worker *w, int cells) {
 
 void wl_learn(wl_worker *w) {
     wl_step *s = &w->step;
-    int cells = s->cell_starts[s->rows];
-    pattern targets = target_pattern(w, s->cell_ids, w->targets);
+    int cells = s->cell_starts[w->plan->by_target ? 1 : s->rows];
+    pattern targets = target_pattern(w, s->cell_ids, cells, w->targets);
     store(s->positive + cells, (vec){0}), store(s->total + cells, (vec){0});
+    if (w->plan->by_target) {
+        s->loss += learn_shared(s, targets, w->vectors, w->scores);
+        return;
+    }
     score(targets, w->vectors, s->hidden, w->scores);
     s->loss += w->plan->loss ? plugin_loss(w, cells) : logistic_loss(w->scores, s->positive, s->total, cells, s->lr);
     update(targets, w->vectors, w->plan->frozen_outputs, w->scores, s->hidden, s->change);
@@ -116,7 +121,7 @@ int wl_run(wl_worker *w) {
 
 static pattern chosen_pattern(wl_worker *w, const uint32_t *ids, int32_t width, float **targets) {
     for (int r = 0; r <= w->step.rows; r++) w->step.cell_starts[r] = w->step.word_starts[r] * width;
-    return target_pattern(w, ids, targets);
+    return target_pattern(w, ids, w->step.cell_starts[w->step.rows], targets);
 }
 
 void wl_score(wl_worker *w, const uint32_t *ids, int32_t width, float **targets, float *scores) {

@@ -53,6 +53,7 @@ typedef struct {
     /* The schedule. */
     int32_t step_rows;      /* hidden rows that are scored before any is updated */
     int32_t mix_spans;      /* a step may take them from several spans; otherwise no span affects another's steps */
+    int32_t by_target;      /* each word of a window predicts the centre; a step is one window, with one list of cells */
     int32_t row_words;      /* the most words that one hidden row predicts */
     int32_t noise_sharing;  /* examples of one hidden row that share a set of negatives */
     int32_t noise_lifetime; /* hidden rows that a noise word serves before it is replaced */

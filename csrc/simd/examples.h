@@ -67,8 +67,9 @@ INLINE int add_examples(wl_worker *w, int centre) {
         /* A dynamic window takes each reach in turn from a random start. Each token's reach is uniform, as when
          * it is drawn, but the lengths of the loops that follow become predictable. */
         w->reach = !p->dynamic_window ? p->window : w->reach == p->window ? 1 : w->reach + 1;
-        prefetch_targets(w, tokens + centre + (p->tasks & WL_WORD_TO_WINDOW ? p->window : 0));
-        if (p->tasks & WL_WORD_TO_WINDOW) prefetch_inputs(w, tokens + centre);
+        int to_window = p->tasks & WL_WORD_TO_WINDOW && !p->by_target;
+        prefetch_targets(w, tokens + centre + (to_window ? p->window : 0));
+        if (p->tasks & WL_WORD_TO_WINDOW) prefetch_inputs(w, tokens + centre + (to_window ? 0 : p->window));
     }
     int reach = w->reach, ahead = p->preceding_only ? 0 : reach;
     int from = MAX(centre - reach, here.line_start), to = MIN(centre + ahead + 1, here.line_stop);
@@ -76,8 +77,14 @@ INLINE int add_examples(wl_worker *w, int centre) {
     if (p->tasks & WL_WORD_TO_WINDOW) {
         /* The window's words are numbered as if the centre were not there. */
         int start = from + w->taken, stop = MIN(start + p->row_words, to - 1), gap = MIN(MAX(centre, start), stop);
-        int words = add_words(w, add_words(w, s->word_starts[s->rows], start, gap), gap + 1, stop + 1);
-        end_row(w, add_word_rows(w, s->input_starts[s->rows], tokens[centre]), words);
+        if (p->by_target) {
+            for (int i = start; i < stop; i++)
+                end_row(w, add_word_rows(w, s->input_starts[s->rows], tokens[i + (i >= centre)]),
+                        add_words(w, s->word_starts[s->rows], centre, centre + 1));
+        } else {
+            int words = add_words(w, add_words(w, s->word_starts[s->rows], start, gap), gap + 1, stop + 1);
+            end_row(w, add_word_rows(w, s->input_starts[s->rows], tokens[centre]), words);
+        }
         if ((w->taken = stop < to - 1 ? stop - from : 0)) return 0;
     }
     if (p->tasks & WL_WINDOW_TO_WORD) {

@@ -19,18 +19,20 @@ INLINE vec log_complement(vec u) {
     return u * (0.99999341f + u * (0.50090500f + u * (0.31351826f + u * high)));
 }
 
-/* Replaces each score by `lr` times its descent direction, and returns the summed loss.
- * The arrays are read in whole vectors, so cells up to the next multiple of LANES must have zero weights. */
+/* Replaces one vector of scores by `lr` times their descent directions, and returns their losses. */
+INLINE vec logistic(float *scores, const float *positive, const float *total, float lr) {
+    vec s = load(scores), yes = load(positive), all = load(total);
+    ivec above = s > 0;
+    vec size = (vec)((ivec)s & INT32_MAX), e = exp_negative(choose(size < 30, size, splat(30)));
+    vec lesser = e / (1.0f + e); /* sigmoid(-|s|) */
+    vec slope = (vec)(above & (ivec)all) - yes;
+    store(scores, lr * (all * (vec)((ivec)lesser ^ (~above & INT32_MIN)) - slope));
+    return all * log_complement(lesser) + slope * s; /* a NaN score reaches the loss through the last term */
+}
+
+/* The same for a list of cells, with the loss summed. Cells up to the next multiple of LANES must have zero weights. */
 static inline float logistic_loss(float *scores, const float *positive, const float *total, int cells, float lr) {
     vec loss = {0};
-    for (int c = 0; c < cells; c += LANES) {
-        vec s = load(scores + c), yes = load(positive + c), all = load(total + c);
-        ivec above = s > 0;
-        vec size = (vec)((ivec)s & INT32_MAX), e = exp_negative(choose(size < 30, size, splat(30)));
-        vec lesser = e / (1.0f + e); /* sigmoid(-|s|) */
-        vec slope = (vec)(above & (ivec)all) - yes;
-        loss += all * log_complement(lesser) + slope * s; /* a NaN score reaches the loss through the last term */
-        store(scores + c, lr * (all * (vec)((ivec)lesser ^ (~above & INT32_MIN)) - slope));
-    }
+    for (int c = 0; c < cells; c += LANES) loss += logistic(scores + c, positive + c, total + c, lr);
     return sum_lanes(loss);
 }

@@ -2,13 +2,17 @@
 #pragma once
 #include <stdlib.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
 #include "engine.h"
 #include "lanes.h"
 
 enum {
     SLACK = 2 * LANES,   /* lists are copied in whole vectors, so each has room past its end */
     LOOKAHEAD = 6,       /* tokens between a row's prefetch and its first use */
-    NOISE_AHEAD = 4,     /* the same for noise words */
+    NOISE_AHEAD = 8,     /* the same for noise words */
     NOISE_BATCH = 256,   /* noise words drawn at a time */
     NOISE_FRACTION = 16, /* bits of `noise_at` below the point */
     POSITION_PERIOD = 16, /* steps between updates of the position weights, which all threads read */
@@ -50,20 +54,32 @@ struct wl_worker {
     char *memory;
 };
 
+/* The next `bytes` of `memory`. A cache line is left after them, where the address sanitizer sees an overflow. */
+static void *take(uintptr_t memory, size_t *used, size_t bytes) {
+    uintptr_t start = memory + *used;
+    *used += (bytes + 127) / 64 * 64;
+#ifdef __SANITIZE_ADDRESS__
+    if (memory) __asan_poison_memory_region((void *)(start + bytes), 64);
+#endif
+    return (void *)start;
+}
+
+static size_t most_rows(const wl_plan *p) { return 2 + (p->by_target ? p->row_words : p->step_rows); }
+
 /* Points the worker's arrays into `memory`, and returns the bytes that they take. */
 static size_t lay_out(wl_worker *w, uintptr_t memory) {
     const wl_plan *p = w->plan;
-    size_t rows = p->step_rows + 2, words = p->row_words + 1;
+    size_t rows = most_rows(p), words = p->row_words + 1;
     size_t examples = rows * words, inputs = rows * (2 * (size_t)p->window * p->most_subwords + 2);
     size_t cells = p->targets ? examples * ((size_t)p->most_own + p->negatives) : 0;
     size_t tokens = p->longest_span + 2 * p->window + LOOKAHEAD, copies = (size_t)p->private_rows * w->width;
     size_t used = 0;
-#define TAKE(array, count) array = (void *)(memory + used), used += (((count) + SLACK) * sizeof *array + 63) / 64 * 64
+#define TAKE(array, count) array = take(memory, &used, ((count) + SLACK) * sizeof *array)
     TAKE(w->step.hidden, rows * w->width), TAKE(w->step.change, rows * w->width);
     TAKE(w->step.input_starts, rows), TAKE(w->step.word_starts, rows), TAKE(w->step.cell_starts, rows);
     TAKE(w->step.inputs, inputs), TAKE(w->step.scales, inputs), TAKE(w->writable, inputs), TAKE(w->step.words, examples);
     TAKE(w->step.cell_ids, cells), TAKE(w->step.positive, cells), TAKE(w->step.total, cells);
-    TAKE(w->targets, cells), TAKE(w->scores, cells), TAKE(w->gradient, cells);
+    TAKE(w->targets, cells), TAKE(w->scores, cells + 16 * rows), TAKE(w->gradient, cells);
     TAKE(w->own_start, examples), TAKE(w->own_stop, examples), TAKE(w->noise_start, examples);
     TAKE(w->counting, rows * p->slots), TAKE(w->tokens, tokens), TAKE(w->places, tokens);
     TAKE(w->noise, p->noise_pool + words * p->negatives + NOISE_AHEAD + NOISE_BATCH);
@@ -82,7 +98,7 @@ wl_worker *wl_worker_new(const wl_plan *plan) {
     wl_worker *w = (wl_worker *)(shape.memory + (-(uintptr_t)shape.memory & 127));
     *w = shape;
     lay_out(w, (uintptr_t)w + head);
-    for (int i = 0; i < (plan->step_rows + 2) * plan->slots + LANES; i++) w->counting[i] = i;
+    for (size_t i = 0; i < most_rows(plan) * plan->slots + LANES; i++) w->counting[i] = i;
     return w;
 }
 

@@ -63,7 +63,7 @@ class Engine:
             status = lib.wl_run(worker)
         else:
             while (status := lib.wl_next(worker)) == lib.WL_STEP_READY:
-                with Step(self._module, worker, state, self._weights, self._targets) as step:
+                with Step(self._module, self._plan, worker, state, self._weights, self._targets) as step:
                     if watch:
                         watch(step)
                     if self._python_loss:
@@ -85,8 +85,9 @@ class Engine:
 
 
 def _text_fields(text: Text) -> dict[str, Any]:
-    ids, offsets = pointer(text.ids, np.uint32), pointer(text.offsets, np.int64)
-    plan.check_starts(text.offsets, len(text.ids))
+    starts = np.array(text.offsets)  # what C trusts is copied before it is checked, so that it cannot change later
+    ids, offsets = pointer(text.ids, np.uint32), pointer(starts, np.int64)
+    plan.check_starts(starts, len(text.ids))
     if not 0 < len(text.keep) < 2**31:
         raise InputError(f"The vocabulary must have 1 to {2**31 - 1} words, found {len(text.keep)}.")
     # Only frequent words are subsampled, so the table stops after them and stays in the cache.
@@ -95,7 +96,7 @@ def _text_fields(text: Text) -> dict[str, Any]:
     return {
         "ids": ids,
         "offsets": offsets,
-        "lines": len(text.offsets) - 1,
+        "lines": len(starts) - 1,
         "vocabulary": len(text.keep),
         "keep": pointer(keep, np.uint32),
         "sampled": sampled,
@@ -115,8 +116,8 @@ def _layout_fields(layout: Layout, lib: Any) -> dict[str, Any]:
         + lib.WL_DOCUMENT_TO_WORDS * bool(layout.document_to_words),
         "window": layout.window,
         "dynamic_window": layout.dynamic_window and layout.slots == 1,
-        "preceding_only": layout.preceding_only,
-        "document_in_window": layout.document_in_window,
+        "preceding_only": bool(layout.preceding_only),
+        "document_in_window": bool(layout.document_in_window),
         "average": layout.combine == "mean",
         "divide_gradient": layout.combine == "mean" and layout.exact_gradient,
         "slots": layout.slots,
@@ -153,9 +154,10 @@ def _weight_fields(weights: Weights, layout: Layout, text: Text, targets: Target
     if weights.subwords:
         if layout.slots > 1:
             raise InputError("Rows made of subwords cannot be concatenated.")
-        fields["subword_starts"] = pointer(weights.subwords.starts, np.int64)
-        fields["subword_rows"] = pointer(weights.subwords.rows, np.uint32)
-        fields["most_subwords"] = weights.subwords.longest(words, len(inputs))
+        subwords = weights.subwords.copy()
+        fields["subword_starts"] = pointer(subwords.starts, np.int64)
+        fields["subword_rows"] = pointer(subwords.rows, np.uint32)
+        fields["most_subwords"] = subwords.longest(words, len(inputs))
     return fields
 
 
@@ -166,10 +168,11 @@ def _target_fields(targets: Targets, words: int) -> dict[str, Any]:
         raise InputError(f"An output table of {targets.rows} rows does not suit {words} words.")
     fields: dict[str, Any] = {"most_own": 1, "negatives": targets.negatives}
     if targets.own:
-        fields["own_starts"] = pointer(targets.own.starts, np.int64)
-        fields["most_own"] = targets.own.longest(words, targets.rows)
-        packed = np.zeros(len(targets.own.rows) + 16, np.uint32)
-        packed[:-16] = targets.own.rows
+        own = targets.own.copy()
+        fields["own_starts"] = pointer(own.starts, np.int64)
+        fields["most_own"] = own.longest(words, targets.rows)
+        packed = np.zeros(len(own.rows) + 16, np.uint32)
+        packed[:-16] = own.rows
         if targets.labels is not None:
             packed[:-16] |= (targets.labels == 0).astype(np.uint32) << 31
         fields["own_rows"] = pointer(packed, np.uint32)
@@ -201,6 +204,11 @@ def _check_pace(fields: dict[str, Any], output_rows: int) -> None:
         raise InputError("The engine's pace is out of range.")
     if not 0 <= fields["noise_pool"] <= 2**24:
         raise InputError("The engine's pool of noise words is out of range.")
+    one_window = fields["step_rows"] == fields["targets"] == fields["tasks"] == 1  # WL_WORD_TO_WINDOW alone
+    if fields["by_target"] and (not one_window or "loss" in fields or fields["frozen_outputs"]):
+        raise InputError("Only plain skip-gram under the logistic loss, a window at a time, can go by target.")
     each = max(fields["most_own"] + fields["negatives"], fields["most_subwords"])
-    if (fields["step_rows"] + 2) * (max(2 * fields["window"], fields["row_words"]) + 1) * each > _MOST_CELLS:
+    if (fields["row_words" if fields["by_target"] else "step_rows"] + 2) * (
+        max(2 * fields["window"], fields["row_words"]) + 1
+    ) * each > _MOST_CELLS:
         raise InputError("One step would score too many rows. Lower the window or the number of target rows.")

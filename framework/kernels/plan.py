@@ -37,6 +37,9 @@ class RowLists:
     starts: np.ndarray  # int64
     rows: np.ndarray  # uint32
 
+    def copy(self) -> "RowLists":
+        return RowLists(np.array(self.starts), np.array(self.rows))
+
     def longest(self, words: int, limit: int) -> int:
         """The length of the longest list, once the lists are known to suit `words` words and `limit` rows."""
         check_starts(self.starts, len(self.rows))
@@ -83,7 +86,7 @@ class Layout:
     @property
     def slots(self) -> int:
         """The width of a hidden row, in input rows."""
-        return self.reach + self.document_in_window if self.combine == "concatenate" else 1
+        return self.reach + bool(self.document_in_window) if self.combine == "concatenate" else 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,6 +167,7 @@ class Pace:
 
     longest_span: int
     mix_spans: bool = False
+    by_target: bool = False
     step_rows: int = 1
     noise_sharing: int = 1
     noise_lifetime: int = 1

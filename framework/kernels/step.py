@@ -17,9 +17,9 @@ class Step:
     and `outputs` directly and call `move_hidden`. A step is valid only during the call that receives it.
     """
 
-    def __init__(self, module: Any, worker: Any, state: Any, weights: Weights, targets: Targets) -> None:
+    def __init__(self, module: Any, plan: Any, worker: Any, state: Any, weights: Weights, targets: Targets) -> None:
         self._module, self._worker, self._state, self._weights = module, worker, state, weights
-        self.targets, self._draws = targets, 0
+        self.targets, self._plan, self._draws = targets, plan, 0
         self.lr: float = state.lr
         self.frozen = weights.frozen_outputs  # if so, leave `outputs` as it is
         self.outputs = weights.outputs.padded[: targets.rows]  # as wide as `hidden`
@@ -80,13 +80,19 @@ class Step:
 
     def cells(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """(owner, output row, positive weight, total weight) of each target that the engine chose itself."""
-        owners = self._owners("cell_starts")
+        if not self._plan.targets:
+            raise InputError("Under an objective in NumPy the engine chooses no cells.")
+        rows, shared = self._open().rows, self._plan.by_target
+        owners = np.repeat(np.arange(rows), self._state.cell_starts[1]) if shared else self._owners("cell_starts")
+        repeats = rows if shared else 1
         columns = (("cell_ids", np.uint32), ("positive", np.float32), ("total", np.float32))
-        ids, positive, total = (self._view(name, dtype, len(owners)).copy() for name, dtype in columns)
+        ids, positive, total = (np.tile(self._view(*column, len(owners) // repeats), repeats) for column in columns)
         return owners, ids, positive, total
 
     def _chosen(self, ids: np.ndarray) -> tuple[Any, ...]:
         self._open()
+        if self._plan.targets:
+            raise InputError("Under a loss in C the engine chooses the rows, so this step can only be looked at.")
         ids = np.asarray(ids)
         if ids.ndim != 2 or len(ids) != self._state.word_starts[self._state.rows] or ids.dtype.kind not in "iu":
             raise InputError(f"Target rows must be integers of shape ({len(self.words)}, width), found {ids.shape}.")

@@ -34,6 +34,7 @@ class Workload:
     lr: float
     threads: int
     in_numpy: bool
+    logistic: bool  # the engine's own loss
     every_row: bool  # the objective scores the whole output table
     offsets: np.ndarray | None  # of the corpus's lines; None in inference
 
@@ -50,21 +51,31 @@ class Workload:
         layout, targets, weights = self.layout, self.targets, self.weights
         wanted = layout.reach if layout.word_to_window else _DOCUMENT_WORDS if layout.document_to_words else 1
         row_words = int(np.clip(self._uses_within(_ROW_LIMIT) / max(self._output_uses(), 1), 1, wanted))
+        # The words of a window that predict its centre share its whole path, which makes a dense tile.
+        by_target = self.logistic and bool(targets.own) and self._plain_skip_gram
         shared = self.threads > 1 and not (self.in_numpy or weights.frozen_outputs or weights.outputs is weights.inputs)
         return Pace(
             longest_span=self._span_length(),
             mix_spans=self._mixes_spans,
-            step_rows=self._step_rows(row_words),
-            row_words=row_words,
-            noise_sharing=3,
-            noise_lifetime=8,
-            noise_pool=64,
+            by_target=by_target,
+            step_rows=1 if by_target else self._step_rows(row_words),
+            row_words=min(row_words, 16) if by_target else row_words,
+            # A document's vector is the mean of few gradients, so it needs more distinct noise than a word's.
+            noise_sharing=2 if layout.documents else 3,
+            noise_lifetime=1 if layout.documents else 8,
+            noise_pool=0 if layout.documents else 64,
             position_rate=0.1,
-            private_rows=min(255, targets.rows) if shared and targets.own else 0,
-            merge_steps=8,
+            private_rows=min(1023, targets.rows) if shared and targets.own else 0,
+            merge_steps=32,
             # Threads that each correct the same error would overshoot if all their changes were added whole.
             merge_share=min(1.0, 2 / self.threads),
         )
+
+    @property
+    def _plain_skip_gram(self) -> bool:
+        layout = self.layout
+        others = layout.window_to_word or layout.documents or layout.preceding_only or self.weights.subwords
+        return layout.word_to_window and not others
 
     @property
     def _mixes_spans(self) -> bool:

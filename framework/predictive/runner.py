@@ -36,7 +36,7 @@ class Runner:
         kept = counts * keep
         workload = Workload(
             layout, weights, targets, kept / kept.sum(), settings.lr, settings.threads,
-            self._in_numpy, objective.scores_every_row, offsets if training else None,
+            self._in_numpy, loss is None, objective.scores_every_row, offsets if training else None,
         )  # fmt: skip
         pace = workload.pace()
         self.spans = spans.cut(offsets, pace.longest_span, by_line=layout.documents)

@@ -117,6 +117,53 @@ def test_kernel_matches_twin(instruction_set, layout, dim, objective):
     assert not weights.inputs.padded[:, dim:].any()
 
 
+@pytest.mark.parametrize(("dim", "window"), [(1, 1), (7, 3), (97, 8), (300, 3)])
+def test_dense_tiles_match_twin(instruction_set, dim, window):
+    """The counts make paths of every length up to 22."""
+    layout, text = replace(SKIPGRAM, window=window), random_text()
+    targets = HierarchicalSoftmax().targets(2 ** np.arange(WORDS)[::-1])
+    weights, pace = random_weights(text, layout, targets, dim), Pace(64, by_target=True, row_words=14)
+    twin, losses = as_twin(weights), []
+    loss, _ = Engine(text, layout, weights, targets, None, pace).run(
+        spans_of(text, lr=0.002),
+        watch=lambda step: losses.append(twin_step(*twin, layout, step.inputs(), step.cells(), step.lr)),
+    )
+    assert loss == pytest.approx(sum(losses), rel=2e-5)
+    for got, expected in zip(as_twin(weights), twin, strict=True):
+        np.testing.assert_allclose(got, expected, atol=2e-5)
+
+
+def test_going_by_target_gives_the_same_examples():
+    text, layout = random_text(), replace(SKIPGRAM, dynamic_window=False)
+    assert Counter(planned(text, layout, 7, by_target=True, step_rows=1)[0]) == Counter(planned(text, layout, 7)[0])
+
+
+def test_position_weights_match_twin(instruction_set):
+    """With output rows frozen, each word's and each place's row moves by the other times the hidden row's change."""
+    layout, text = replace(CBOW, window=1, position_weights=True), text_of([[0, 1, 2]])
+    targets = Targets(rows=WORDS)
+    weights = random_weights(text, layout, targets, 37)
+    weights.positions = Table.of(np.random.default_rng(0).normal(size=(2, 37)))
+    (inputs, outputs), places = as_twin(weights), weights.positions.values.astype(np.float64)
+    spans = spans_of(text, lr=0.1)
+    spans["start"], spans["stop"] = 1, 2
+    Engine(text, layout, weights, targets, None, Pace(64)).run(spans)
+    change = 0.1 * outputs[1] / (1 + np.exp((places * inputs[[0, 2]]).mean(axis=0) @ outputs[1]))
+    inputs[[0, 2]] += places * change
+    np.testing.assert_allclose(weights.inputs.values[:3], inputs[:3], atol=1e-5)
+    np.testing.assert_allclose(weights.positions.values, places + inputs[[0, 2]] * change / 2, atol=1e-5)
+
+
+def test_arrays_changed_after_the_checks_do_not_reach_c():
+    text, targets = random_text(), HierarchicalSoftmax().targets(COUNTS)
+    engine, spans = Engine(text, CBOW, random_weights(text, CBOW, targets, 4), targets, None, PACE), spans_of(text)
+    before = engine.run(spans)
+    text.offsets[1:], targets.own.starts[1:] = 2**40, 2**40
+    assert engine.run(spans) == before
+    with pytest.raises(InputError, match="only be looked at"):
+        engine.run(spans, watch=lambda step: step.score(np.zeros((len(step.words), 500), int)))
+
+
 def test_subwords_and_frozen_rows_match_twin(instruction_set):
     targets, text = NegativeSampling().targets(COUNTS), random_text()
     weights = random_weights(text, CBOW, targets, 20)
@@ -155,7 +202,7 @@ def test_numpy_and_c_forms_of_the_logistic_loss_agree(instruction_set):
     np.testing.assert_allclose(*results, atol=5e-5)
 
 
-def planned(text, layout, length, targets=None):
+def planned(text, layout, length, targets=None, **changes):
     """Every example as (input rows, predicted word), and each output row's weight as noise."""
     targets = targets or Targets(rows=len(text.keep))
     examples, noise = [], np.zeros(targets.rows)
@@ -166,7 +213,7 @@ def planned(text, layout, length, targets=None):
         _, ids, positive, total = step.cells()
         np.add.at(noise, ids, total - positive)
 
-    pace = replace(PACE, longest_span=length, step_rows=64)
+    pace = replace(PACE, **{"longest_span": length, "step_rows": 64} | changes)
     Engine(text, layout, random_weights(text, layout, targets, 1), targets, None, pace).run(
         spans_of(text, length), watch
     )
