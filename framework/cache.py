@@ -85,6 +85,16 @@ def mapped(path: Path, dtype: type) -> np.ndarray:
         return np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), dtype)
 
 
+def on_disk(folder: Path, length: int, dtype: type) -> np.ndarray:
+    """An array in a nameless file, which goes when the array does."""
+    size, zeros = max(length, 1) * np.dtype(dtype).itemsize, bytes(1 << 18)
+    with tempfile.TemporaryFile(dir=folder) as file:
+        for start in range(0, size, len(zeros)):  # a full disk must fail here: in a mapped write it is a signal
+            file.write(zeros[: size - start])
+        file.flush()
+        return np.asarray(np.memmap(file, dtype, "r+"))[:length]
+
+
 def entries() -> list[Entry]:
     """Every entry, the least recently used first. Anything else in the cache's folder is not listed."""
     found = []

@@ -8,13 +8,13 @@ Finished rows go straight to the files. The index of the text is the only large 
 mapped files if the budget has no room for it. Neither the budget nor the threads change a byte of the result.
 """
 
-import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from wordlab import cache
 from wordlab.corpus import Corpus
 from wordlab.counting.options import CountOptions
 from wordlab.errors import InputError
@@ -39,7 +39,7 @@ def write_counts(
     spill = Index.size(occurrences, len(corpus.offsets) - 1) > budget - threads * per_thread - 48 * words
     if spill:
         note(f"counting needs more than model.memory_mb={options.memory_mb:g}, so it spills to disk")
-    index = Index(corpus.ids, corpus.offsets, occurrences, partial(_on_disk, folder) if spill else np.empty)
+    index = Index(corpus.ids, corpus.offsets, occurrences, partial(cache.on_disk, folder) if spill else np.empty)
     weights, left, right = options.weights_by_distance(), options.side != "right", options.side != "left"
     tasks = row_spans(index.starts * options.window * (left + right), task_pairs)
     starts = np.zeros(words + 1, np.int64)
@@ -58,13 +58,3 @@ def write_counts(
             "Put a sentence or a paragraph on each line, lower corpus.min_count, or shorten the stop list."
         )
     (folder / "starts").write_bytes(starts.data)
-
-
-def _on_disk(folder: Path, length: int, dtype: type) -> np.ndarray:
-    """An array in a nameless file, which goes when the array does."""
-    size, zeros = max(length, 1) * np.dtype(dtype).itemsize, bytes(1 << 18)
-    with tempfile.TemporaryFile(dir=folder) as file:
-        for start in range(0, size, len(zeros)):  # a full disk must fail here: in a mapped write it is a signal
-            file.write(zeros[: size - start])
-        file.flush()
-        return np.asarray(np.memmap(file, dtype, "r+"))[:length]

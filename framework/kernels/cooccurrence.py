@@ -31,6 +31,7 @@ class Index:
         check_starts(offsets, len(ids))
         self.words, self.starts = len(occurrences), np.concatenate([[0], np.cumsum(occurrences, dtype=np.int64)])
         check_starts(self.starts, total := int(self.starts[-1]))
+        self.starts.flags.writeable = False
         text = allocate(total + len(offsets), np.uint32)
         self._arrays = {  # the struct does not keep them alive
             "text": pointer(text, np.uint32, (total + len(offsets),), writable=True),

@@ -79,15 +79,18 @@ class Factors:
         self._lib = simd().lib
         self._model = simd().ffi.new("wl_glove *", (*self._tables, classes, self.class_size, lines, lr))
 
-    def vectors(self, side: int) -> np.ndarray:
-        """A copy, (words, dim), in order of id."""
-        return self._columns(side, np.arange(self.dim))
+    def vectors(self, side: int, allocate: Callable[[int, int], np.ndarray] | None = None) -> np.ndarray:
+        """A copy, (words, dim), in order of id, in a float32 matrix from `allocate` if that is given."""
+        return self._columns(side, np.arange(self.dim), allocate)
 
     def biases(self, side: int) -> np.ndarray:
         return self._columns(side, np.array([self.dim + side]))[:, 0]
 
-    def _columns(self, side: int, columns: np.ndarray) -> np.ndarray:
-        out = np.empty((self.class_size, self.classes, len(columns)), np.float32)
+    def _columns(
+        self, side: int, columns: np.ndarray, allocate: Callable[[int, int], np.ndarray] | None = None
+    ) -> np.ndarray:
+        shape = self.class_size * self.classes, len(columns)
+        out = (allocate(*shape) if allocate else np.empty(shape, np.float32)).reshape(self.class_size, self.classes, -1)
         for number, rows in enumerate(self.state[side]):
             out[:, number] = rows[:, columns // _LINE, 0, columns % _LINE]
         return out.reshape(-1, len(columns))[: self.words]

@@ -24,6 +24,7 @@ class SparseRows:
     def __init__(self, starts: np.ndarray, columns: np.ndarray, values: np.ndarray, width: int) -> None:
         self.starts, self.shape = np.array(starts, np.int64), (len(starts) - 1, width)
         check_starts(self.starts, len(columns))
+        columns = columns.copy() if columns.flags.writeable else columns  # so that it cannot change once checked
         self.columns, self.values = pointer(columns, np.int32), pointer(values, np.float32, columns.shape)
         check_ids(columns, width, "Columns")
 

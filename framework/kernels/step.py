@@ -86,7 +86,7 @@ class Step:
         owners = np.repeat(np.arange(rows), self._state.cell_starts[1]) if shared else self._owners("cell_starts")
         repeats = rows if shared else 1
         columns = (("cell_ids", np.uint32), ("positive", np.float32), ("total", np.float32))
-        ids, positive, total = (np.tile(self._view(*column, len(owners) // repeats), repeats) for column in columns)
+        ids, positive, total = (np.tile(self._view(n, t, len(owners) // repeats), repeats) for n, t in columns)
         return owners, ids, positive, total
 
     def _chosen(self, ids: np.ndarray) -> tuple[Any, ...]:

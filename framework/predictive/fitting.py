@@ -12,6 +12,7 @@ from wordlab.predictive.objective import PredictiveObjective
 from wordlab.predictive.subwords import Subwords
 from wordlab.predictive.trainer import train_weights
 from wordlab.predictive.weights import initial_weights, named_arrays
+from wordlab.training import final
 from wordlab.training.epochs import diverged
 from wordlab.training.job import Job, Learned
 from wordlab.vectors import Vectors
@@ -58,8 +59,7 @@ class Fit:
             arrays["inputs"] = self.subwords.means(arrays["inputs"])
         vectors, center = self._word_vectors(arrays, documents)
         if center:
-            arrays["center"] = vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
-            vectors -= arrays["center"]
+            arrays["center"] = final.center(vectors)
             ngram_rows -= arrays["center"] if self.subwords else 0
         if self.job.start and self.job.frozen:
             frozen = [row for row, word in enumerate(words) if word in self.job.frozen]
@@ -78,11 +78,7 @@ class Fit:
         if choice == "documents":
             assert documents is not None
             return _mean_documents(self.job, documents), center
-        if choice in ("sum", "mean"):
-            total = inputs + outputs
-            total /= 1 if choice == "sum" else 2
-            return total, center
-        return (inputs if choice == "input" else outputs).copy(), center
+        return final.combined(inputs, outputs, choice), center
 
     def _automatic_choice(self) -> str:
         has_outputs = self.model.has_output_vectors(self.job.objective)

@@ -11,6 +11,7 @@ from wordlab.options import option
 from wordlab.predictive.fitting import Fit
 from wordlab.predictive.objective import PredictiveObjective
 from wordlab.trained import Trained
+from wordlab.training import final
 from wordlab.training.job import Job, Learned
 from wordlab.vectors.subwords import Ngrams
 
@@ -27,9 +28,7 @@ class PredictiveModel(Model):
     dim: int = option(100, "length of each vector", at_least=1, at_most=MAX_DIM)
     window: int = option(5, "most context words on each side", at_least=1, at_most=MAX_WINDOW)
     dynamic_window: bool = option(True, "give each word a reach from 1 to window, so that near words count more")
-    vectors: str = option(
-        "auto", "which weights become the word vectors", choices=("auto", "input", "output", "sum", "mean")
-    )
+    vectors: str = option("auto", "which weights become the word vectors", choices=("auto", *final.CHOICES))
     center: bool | None = option(None, "subtract the mean word vector; default: if vectors=auto chooses a sum")
     tied: bool = option(False, "one vector a word, as both input and output")
 

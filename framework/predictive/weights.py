@@ -23,11 +23,7 @@ def initial_weights(
     """Random input and document rows, and output rows at zero."""
     input_rows = int(subwords.rows.max()) + 1 if subwords else words + (layout.slots > 1)
     rows = input_rows + (0 if tied else targets.rows * layout.slots) + lines * layout.documents + words
-    memory.require(
-        rows * Table.stride_of(dim) * 4,
-        f"Training {rows:,} rows of {dim:,} numbers",
-        "Lower model.dim or corpus.max_vocab, or raise corpus.min_count.",
-    )
+    memory.require_rows(rows, dim)
     rng = np.random.default_rng([seed, 0])
     inputs = _random_table(input_rows, dim, rng)
     return Weights(

@@ -20,6 +20,7 @@ from wordlab.counting.blocks import blocks_of
 from wordlab.counting.options import with_default
 from wordlab.counting.trainer import train_factors
 from wordlab.kernels.glove import Factors
+from wordlab.training import final
 from wordlab.training.epochs import diverged
 from wordlab.training.job import Job, Learned
 
@@ -34,7 +35,7 @@ class GloVe(CountModel):
 
     window: int = with_default(CountModel, "window", 15)
     distance_weights: str = with_default(CountModel, "distance_weights", "harmonic")
-    vectors: str = option("sum", "word (input) or context (output) vectors", choices=("input", "output", "sum", "mean"))
+    vectors: str = option("sum", "word (input) or context (output) vectors", choices=final.CHOICES)
     center: bool = option(False, "subtract the mean word vector")
 
     def fit(self, job: Job) -> Learned:
@@ -47,7 +48,7 @@ class GloVe(CountModel):
         factors = Factors(len(paired), self.dim, blocks.classes, settings.lr, np.random.default_rng([settings.seed, 0]))
 
         def learned() -> Learned:
-            weights = {"inputs": factors.vectors(0), "outputs": factors.vectors(1)}
+            weights = {"inputs": factors.vectors(0, final.new_matrix), "outputs": factors.vectors(1, final.new_matrix)}
             weights |= {"input_biases": factors.biases(0), "output_biases": factors.biases(1)}
             if not all(np.isfinite(array.sum()) for array in weights.values()):
                 raise diverged(job, "some weights are no longer finite")
@@ -58,10 +59,8 @@ class GloVe(CountModel):
 
     def word_vectors(self, inputs: np.ndarray, outputs: np.ndarray, paired: np.ndarray) -> np.ndarray:
         """A word that is in no pair has learned nothing, and gets zeros in place of its random start."""
-        vectors = {"input": inputs.copy, "output": outputs.copy}.get(self.vectors, lambda: inputs + outputs)()
-        if self.vectors == "mean":
-            vectors /= 2
+        vectors = final.combined(inputs, outputs, self.vectors)
         if self.center:
-            vectors -= vectors.mean(axis=0, dtype=np.float64, where=paired[:, None]).astype(np.float32)
+            final.center(vectors, paired)
         vectors[~paired] = 0
         return vectors
