@@ -7,7 +7,7 @@ KERNELS := $(shell find csrc) $(wildcard framework/kernels/include/*)
 .PHONY: demo test test-cluster lint install clean
 
 demo: $(INSTALLED)
-	$(BIN)/wordlab train run.neighbours="awful horror spielberg paris three"
+	$(BIN)/wordlab train model=skipgram run.neighbours="awful horror spielberg paris three"
 	@echo "For the wordlab command in this shell: . $(BIN)/activate"
 
 test: $(INSTALLED)

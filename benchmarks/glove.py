@@ -25,8 +25,7 @@ def with_wordlab(path: Path, args: Namespace) -> Result:
     trained = wordlab.train(
         path, model, objective, epochs=args.epochs, lr=0.05, threads=args.threads, seed=time.time_ns()
     )
-    last = trained.history[-1]
-    return measured(time.perf_counter() - started, last["seconds"], last["loss"]) | accuracy(trained.words, args.pairs)
+    return measured(time.perf_counter() - started, trained.history[-1]["loss"]) | accuracy(trained.words, args.pairs)
 
 
 def with_stanford(path: Path, args: Namespace) -> Result:
@@ -36,7 +35,6 @@ def with_stanford(path: Path, args: Namespace) -> Result:
         folder, started = Path(name), time.perf_counter()
         stanford_counts(path, folder, args)
         run(args, folder, "shuffle -memory 4.0", folder / "counts", "shuffled")
-        counted = time.perf_counter()
         log = run(
             args,
             folder,
@@ -45,15 +43,13 @@ def with_stanford(path: Path, args: Namespace) -> Result:
             path,
             "log",
         )
-        ended, cost = time.perf_counter(), float(re.findall(r"cost: (\S+)", log)[-1])
-        result = measured(ended - started, ended - counted, cost)
+        result = measured(time.perf_counter() - started, float(re.findall(r"cost: (\S+)", log)[-1]))
         return result | accuracy(Vectors.read(folder / "vectors.txt"), args.pairs)
 
 
-def measured(total: float, training: float, cost: float) -> Result:
+def measured(seconds: float, cost: float) -> Result:
     """Both systems' cost is the mean of f(X) (score - log X)^2 / 2 over the last epoch's steps."""
-    times = {"seconds": total, "preparing seconds": total - training, "training seconds": training}
-    return times | {"peak MB": peak_megabytes(), "final cost": cost}
+    return {"seconds": seconds, "peak MB": peak_megabytes(), "final cost": cost}
 
 
 def stanford_counts(path: Path, folder: Path, args: Namespace) -> None:

@@ -3,7 +3,7 @@
 defaults:
   - options
   - corpus: demo
-  - model: skipgram
+  - model: cbow
   - objective: default  # the model's own
   - evaluator: default
   - tracking: mlflow

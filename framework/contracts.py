@@ -12,6 +12,7 @@ from wordlab.errors import InputError, PairingError
 from wordlab.options import Options
 
 if TYPE_CHECKING:
+    from wordlab.corpus import Corpus
     from wordlab.trained import Trained
     from wordlab.training.job import Job, Learned
 
@@ -36,6 +37,10 @@ class Model(Options, ABC):
     train_defaults: ClassVar[dict[str, Any]] = {}
     #: Whether `fit` goes on from `job.start`.
     continues: ClassVar[bool] = False
+
+    def corpus_defaults(self, corpus: Corpus) -> dict[str, Any]:
+        """Further `train_defaults`, which depend on the text."""
+        return {}
 
     def check(self, objective: Objective | None) -> None:
         """Raises PairingError, before any work, if the model cannot train with `objective`."""

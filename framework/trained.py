@@ -16,7 +16,7 @@ from wordlab.vectors import Vectors
 
 if TYPE_CHECKING:  # a query from the shell needs none of these
     from wordlab.contracts import Model, Objective
-    from wordlab.corpus.preprocessing import Preprocessing, Text
+    from wordlab.corpus.preprocessing import Numbered, Preprocessing, Text
 
 
 class UnknownTextWarning(UserWarning):
@@ -75,7 +75,7 @@ class Trained:
 
     def encode(self, texts: Iterable[Text]) -> tuple[np.ndarray, np.ndarray]:
         """The known tokens as uint32 rows of `words`, and int64 offsets: text i is ids[offsets[i]:offsets[i + 1]]."""
-        numbered = self.preprocessing.number(texts)
+        numbered = self._number(texts)
         return numbered.select(numbered.rows_in(self.words.key_to_index))
 
     def infer(self, texts: Iterable[Text], *, pooling: str | None = None, threads: int | None = None) -> np.ndarray:
@@ -108,6 +108,13 @@ class Trained:
 
         return predict_output_word(self, context_words, topn)
 
+    def _number(self, texts: Iterable[Text]) -> Numbered:
+        from wordlab.corpus.segmentation import check_new
+
+        numbered = self.preprocessing.number(texts)
+        check_new(numbered.words, numbered.ids, self.words)
+        return numbered
+
     def _embed(self, texts: Iterable[Text], pooling: str | None, threads: int | None) -> tuple[Any, np.ndarray]:
         """The vectors, and each text's number of known tokens."""
         from wordlab.training.settings import Settings
@@ -116,7 +123,7 @@ class Trained:
         if pooling is not None:
             from wordlab.pooling import pool
 
-            return pool(self.words, self.counts, self.preprocessing.number(texts), pooling)
+            return pool(self.words, self.counts, self._number(texts), pooling)
         if self.model is None:
             raise InputError(
                 "A vector file holds word vectors only, so it cannot infer a document's vector. "

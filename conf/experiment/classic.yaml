@@ -1,5 +1,9 @@
 # @package _global_
 # gensim's default settings and vectors, for skip-gram and CBOW with either objective.
+defaults:
+  - override /model: skipgram
+  - _self_
+
 corpus:
   min_count: 5
 model:

@@ -42,7 +42,7 @@ int wl_next(wl_worker *w) {
     else
         s->seed = next_random(&w->random);
     s->examples += s->word_starts[s->rows];
-    gather(input_pattern(w, s->inputs), w->input_vectors, p->average, p->positions ? s->scales : NULL, s->hidden);
+    gather(input_pattern(w, s->inputs), w->input_vectors, p->average, s->hidden);
     return WL_STEP_READY;
 }
 
@@ -80,18 +80,6 @@ void wl_learn(wl_worker *w) {
     update(targets, w->vectors, w->plan->frozen_outputs, w->scores, s->hidden, s->change);
 }
 
-/* A position's weights scale its word's row, so their gradient is that row times the hidden row's. */
-static void update_positions(wl_worker *w) {
-    const wl_step *s = &w->step;
-    for (int r = 0; r < s->rows; r++) {
-        const float *change = s->change + (int64_t)r * w->width;
-        float share = w->plan->position_rate / (float)(s->input_starts[r + 1] - s->input_starts[r]);
-        for (int i = s->input_starts[r]; i < s->input_starts[r + 1]; i++)
-            for (int c = 0; c < w->input_vectors * LANES; c += LANES)
-                store(s->scales[i] + c, load(s->scales[i] + c) + share * load(s->inputs[i] + c) * load(change + c));
-    }
-}
-
 void wl_apply(wl_worker *w) {
     const wl_plan *p = w->plan;
     const wl_step *s = &w->step;
@@ -104,8 +92,7 @@ void wl_apply(wl_worker *w) {
             rows[i] = row < p->input_rows && p->frozen_inputs[row] ? NULL : s->inputs[i];
         }
     }
-    scatter(input_pattern(w, rows), w->input_vectors, p->divide_gradient, p->positions ? s->scales : NULL, s->change);
-    if (p->positions && w->span_steps++ % POSITION_PERIOD == 0) update_positions(w);
+    scatter(input_pattern(w, rows), w->input_vectors, p->divide_gradient, s->change);
 }
 
 int wl_run(wl_worker *w) {

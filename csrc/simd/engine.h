@@ -34,7 +34,6 @@ typedef struct {
     /* The weights. Rows are `stride` floats apart (slots * stride in `outputs`), and zero beyond `dim`. */
     int32_t dim, stride;
     float *inputs, *documents, *outputs;
-    float *positions; /* (2 * window) rows that scale a window's rows, left to right, or NULL */
     uint64_t input_rows;
     const uint8_t *frozen_inputs; /* (input_rows) flags, or NULL */
     int32_t frozen_outputs;
@@ -60,7 +59,6 @@ typedef struct {
     int32_t noise_pool;     /* noise words that are in use at a time, beyond one row's */
     int32_t private_rows;   /* leading output rows of which each thread trains a copy */
     int32_t merge_steps;    /* steps between merges of the first such row */
-    float position_rate;    /* the position weights' rate, relative to the others' */
     float merge_share;      /* how much of a copy's change is merged */
 
     int32_t stop; /* any thread may set this */
@@ -80,7 +78,7 @@ typedef struct {
     uint64_t seed;
     float *hidden, *change; /* (rows, slots * stride): H, and what to add to it */
     int32_t *input_starts, *word_starts, *cell_starts;
-    float **inputs, **scales; /* `scales` has each input's row of `positions` */
+    float **inputs;
     uint32_t *words;         /* one for each example */
     uint32_t *cell_ids;      /* one for each target row */
     float *positive, *total; /* the cells' weights; see logistic.h */

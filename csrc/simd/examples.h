@@ -45,17 +45,6 @@ INLINE void prefetch_inputs(const wl_worker *w, const uint32_t *token) {
         prefetch_row(p->inputs + (int64_t)p->subword_rows[i] * p->stride, floats);
 }
 
-INLINE int add_window_rows(wl_worker *w, int at, int centre, int from, int to) {
-    const wl_plan *p = w->plan;
-    for (int i = from; i < to - 1; i++) {
-        int start = at;
-        at = add_word_rows(w, at, w->tokens[i + (i >= centre)]);
-        if (p->positions)
-            while (start < at) w->step.scales[start++] = p->positions + (int64_t)(i - centre + p->window) * p->stride;
-    }
-    return at;
-}
-
 /* Adds the hidden rows of the token at `centre`. Returns 0 if words of its window are left for another call. */
 INLINE int add_examples(wl_worker *w, int centre) {
     const wl_plan *p = w->plan;
@@ -95,7 +84,7 @@ INLINE int add_examples(wl_worker *w, int centre) {
             for (int i = centre - reach; i <= centre + ahead; i++)
                 if (i != centre) inputs = add_word_rows(w, inputs, i >= from && i < to ? tokens[i] : p->vocabulary);
         } else {
-            inputs = add_window_rows(w, inputs, centre, from, to);
+            for (int i = from; i < to - 1; i++) inputs = add_word_rows(w, inputs, tokens[i + (i >= centre)]);
         }
         end_row(w, inputs, add_words(w, s->word_starts[s->rows], centre, centre + 1));
     }

@@ -25,10 +25,7 @@ typedef struct {
     float *const *rows;
 } pattern;
 
-/* `x` times the vector at `column` of scales[i], or just `x` if there are no scales. */
-INLINE vec scaled(vec x, float *const *scales, int i, int64_t column) { return scales ? x * load(scales[i] + column) : x; }
-
-INLINE void gather_band(int band, int64_t column, pattern p, int average, float *const *scales, float *hidden) {
+INLINE void gather_band(int band, int64_t column, pattern p, int average, float *hidden) {
     hidden += column;
     for (int r = 0; r < p.count; r++, hidden += p.width) {
         int start = p.starts[r], stop = p.starts[r + 1];
@@ -37,7 +34,7 @@ INLINE void gather_band(int band, int64_t column, pattern p, int average, float 
         for (int i = start; i < stop; i++) {
             const float *row = p.rows[i] + column;
             KEEP_ADDRESS(row);
-            UNROLL for (int v = 0; v < band; v++) sum[v] += scaled(load(row + v * LANES), scales, i, column + v * LANES);
+            UNROLL for (int v = 0; v < band; v++) sum[v] += load(row + v * LANES);
         }
         float scale = average ? 1.0f / (float)(stop - start) : 1.0f;
         UNROLL for (int v = 0; v < band; v++) store(hidden + v * LANES, sum[v] * scale);
@@ -45,15 +42,11 @@ INLINE void gather_band(int band, int64_t column, pattern p, int average, float 
 }
 
 /* hidden[r] = the sum or mean of its rows, of which there is at least one. */
-static void gather(pattern p, int vectors, int average, float *const *scales, float *hidden) {
-    if (scales) {
-        FOR_BANDS(vectors, gather_band, p, average, scales, hidden)
-    } else {
-        FOR_BANDS(vectors, gather_band, p, average, NULL, hidden)
-    }
+static void gather(pattern p, int vectors, int average, float *hidden) {
+    FOR_BANDS(vectors, gather_band, p, average, hidden)
 }
 
-INLINE void scatter_band(int band, int64_t column, pattern p, int divide, float *const *scales, const float *change) {
+INLINE void scatter_band(int band, int64_t column, pattern p, int divide, const float *change) {
     change += column;
     for (int r = 0; r < p.count; r++, change += p.width) {
         int start = p.starts[r], stop = p.starts[r + 1];
@@ -64,19 +57,14 @@ INLINE void scatter_band(int band, int64_t column, pattern p, int divide, float 
             if (!p.rows[i]) continue;
             float *row = p.rows[i] + column;
             KEEP_ADDRESS(row);
-            UNROLL for (int v = 0; v < band; v++)
-                store(row + v * LANES, load(row + v * LANES) + scaled(add[v], scales, i, column + v * LANES));
+            UNROLL for (int v = 0; v < band; v++) store(row + v * LANES, load(row + v * LANES) + add[v]);
         }
     }
 }
 
 /* Adds change[r] to each of its rows. A NULL row is frozen. */
-static void scatter(pattern p, int vectors, int divide, float *const *scales, const float *change) {
-    if (scales) {
-        FOR_BANDS(vectors, scatter_band, p, divide, scales, change)
-    } else {
-        FOR_BANDS(vectors, scatter_band, p, divide, NULL, change)
-    }
+static void scatter(pattern p, int vectors, int divide, const float *change) {
+    FOR_BANDS(vectors, scatter_band, p, divide, change)
 }
 
 INLINE void dot_products(int count, const float *hidden, float *const *rows, int vectors, float *scores) {

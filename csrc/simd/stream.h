@@ -39,7 +39,7 @@ static int read_span(wl_worker *w) {
     w->lr_slope = (s.lr_stop - s.lr_start) / (float)MAX(w->last - w->first, 1);
     w->reach = random_below((uint32_t)next_random(&random), p->window);
     w->noise_pool = MIN(p->noise_pool, (w->last - w->first) / 2); /* a short span has no use for a large one */
-    w->taken = w->span_steps = 0;
+    w->taken = 0;
     w->noise_at = w->noise_sweep = w->noise_drawn = w->noise_fetched = 0;
     w->random = random;
     return 1;

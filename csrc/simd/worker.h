@@ -15,7 +15,6 @@ enum {
     NOISE_AHEAD = 8,     /* the same for noise words */
     NOISE_BATCH = 256,   /* noise words drawn at a time */
     NOISE_FRACTION = 16, /* bits of `noise_at` below the point */
-    POSITION_PERIOD = 16, /* steps between updates of the position weights, which all threads read */
     CACHED_ROWS = 256,   /* leading output rows that are used too often to need a prefetch */
 };
 
@@ -36,7 +35,6 @@ struct wl_worker {
     place *places;
     int at, first, last; /* the next centre, and the span's own tokens */
     int reach, taken;    /* of its window, and how many of those words earlier hidden rows have predicted */
-    int span_steps;
     float lr_start, lr_slope;
 
     uint32_t *noise; /* a queue; the pool starts at noise_at */
@@ -77,7 +75,7 @@ static size_t lay_out(wl_worker *w, uintptr_t memory) {
 #define TAKE(array, count) array = take(memory, &used, ((count) + SLACK) * sizeof *array)
     TAKE(w->step.hidden, rows * w->width), TAKE(w->step.change, rows * w->width);
     TAKE(w->step.input_starts, rows), TAKE(w->step.word_starts, rows), TAKE(w->step.cell_starts, rows);
-    TAKE(w->step.inputs, inputs), TAKE(w->step.scales, inputs), TAKE(w->writable, inputs), TAKE(w->step.words, examples);
+    TAKE(w->step.inputs, inputs), TAKE(w->writable, inputs), TAKE(w->step.words, examples);
     TAKE(w->step.cell_ids, cells), TAKE(w->step.positive, cells), TAKE(w->step.total, cells);
     TAKE(w->targets, cells), TAKE(w->scores, cells + 16 * rows), TAKE(w->gradient, cells);
     TAKE(w->own_start, examples), TAKE(w->own_stop, examples), TAKE(w->noise_start, examples);

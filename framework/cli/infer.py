@@ -66,6 +66,8 @@ def _write_vectors(args: Namespace, texts: str, target: Path) -> None:
         raise InputError(f"{target} exists. Give another name, or add --force to replace it.")
     if not target.parent.is_dir():
         raise InputError(f"There is no folder {target.parent}. Make it, or give another name.")
+    if args.encoding and Path(args.model).is_dir():
+        raise InputError("--encoding is for a vector file, and MODEL is a folder. For TEXTS, use --text-encoding.")
     trained = open_model(args)
     documents = read_documents(texts, text_column=args.text_column, encoding=args.text_encoding, format=args.format)
     with warnings.catch_warnings(record=True) as notes:

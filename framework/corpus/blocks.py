@@ -79,6 +79,8 @@ def of_token_lists(lines: Iterable[Any], name: str = "the corpus") -> Iterator[b
 
 def _runs(line: Any, number: int, name: str) -> Iterator[list[str]]:
     """A line of any kind and length, as one or more short lists."""
+    if line is None or isinstance(line, float):  # an empty cell of a table
+        raise InputError(f"Item {number} of {name} is {line!r}, where a text is due. Write [] for a blank one.")
     if isinstance(line, str | bytes) or not isinstance(line, Iterable):
         raise InputError(
             f"Item {number} of {name} is {reprlib.repr(line)}, where a list of tokens is due. "

@@ -144,11 +144,6 @@ def _weight_fields(weights: Weights, layout: Layout, text: Text, targets: Target
             raise InputError("This layout needs a table of document rows.")
         shape = (len(text.offsets) - 1, inputs.stride)
         fields["documents"] = pointer(weights.documents.padded, np.float32, shape, writable=True)
-    if layout.position_weights:
-        if weights.positions is None or layout.word_to_window or layout.documents or layout.slots > 1:
-            raise InputError("Position weights need their table, and a window that is summed or averaged on its own.")
-        shape = (2 * layout.window, inputs.stride)
-        fields["positions"] = pointer(weights.positions.padded, np.float32, shape, writable=True)
     if weights.frozen_inputs is not None:
         fields["frozen_inputs"] = pointer(weights.frozen_inputs.astype(np.uint8), np.uint8, (len(inputs),))
     if weights.subwords:

@@ -62,7 +62,6 @@ class Layout:
     dynamic_window: bool = True
     preceding_only: bool = False
     combine: str = "mean"  # or "sum", or "concatenate", which takes an extra input row to fill gaps
-    position_weights: bool = False  # each place in the window has a row that scales its word's
     exact_gradient: bool = False  # a mean's gradient is divided among its rows; otherwise each gets it whole
 
     @property
@@ -158,7 +157,6 @@ class Weights:
     subwords: RowLists | None = None  # each word's input rows; by default word w has the one row w
     frozen_inputs: np.ndarray | None = None  # bool, for each input row
     frozen_outputs: bool = False
-    positions: Table | None = None  # (2 * window) rows
 
 
 @dataclass(frozen=True)
@@ -175,7 +173,6 @@ class Pace:
     row_words: int = 1
     private_rows: int = 0
     merge_steps: int = 1
-    position_rate: float = 1.0
     merge_share: float = 1.0
 
 

@@ -20,7 +20,7 @@ def adopt(job: Job, weights: Weights, targets: Targets, subwords: Subwords | Non
     assert start is not None
     earlier = np.array([start.words.key_to_index.get(word, -1) for word in words])
     new, old = np.flatnonzero(earlier >= 0), earlier[earlier >= 0]
-    inputs = start.weights["inputs"] if _predictive(start) else start.words.vectors
+    inputs = input_rows(start)
     if _predictive(start) and not _adopt_outputs(job, weights, targets, new, old):
         job.monitor.on_note("the output rows start afresh, since they no longer stand for the same things")
     if subwords:
@@ -36,6 +36,11 @@ def adopt(job: Job, weights: Weights, targets: Targets, subwords: Subwords | Non
     return targets
 
 
+def input_rows(start: Trained) -> np.ndarray:
+    """What the start's words begin with as inputs."""
+    return start.weights["inputs"][: len(start.words)] if _predictive(start) else start.words.vectors
+
+
 def _predictive(start: Trained) -> bool:
     return "inputs" in start.weights and isinstance(start.model, PredictiveModel)
 
@@ -45,12 +50,10 @@ def _adopt_outputs(job: Job, weights: Weights, targets: Targets, new: np.ndarray
     assert start and isinstance(start.model, PredictiveModel) and isinstance(job.model, PredictiveModel)
     before, now = start.model.layout(), job.model.layout()
     objective, earlier, inputs, outputs = stored_parts(start, before)
-    if (before.slots, before.position_weights) != (now.slots, now.position_weights):
+    if before.slots != now.slots:
         return False
     if now.slots > 1:
         weights.inputs.values[-1] = inputs[-1]
-    if weights.positions is not None and before.window == now.window:
-        weights.positions.values[:] = start.weights["positions"]
     if weights.outputs is weights.inputs:
         return True
     if type(objective) is not type(job.objective):

@@ -40,9 +40,11 @@ class Fit:
         )  # fmt: skip
         if self.weights.documents is not None:
             self.weights.documents.values[~_has_known_words(corpus.ids, corpus.offsets, len(corpus.words))] = 0
+        self.starts_as_vectors = False
         if job.start:
-            from wordlab.predictive.continuing import adopt
+            from wordlab.predictive.continuing import adopt, input_rows
 
+            self.starts_as_vectors = np.array_equal(input_rows(job.start), job.start.words.vectors)
             self.targets = adopt(job, self.weights, self.targets, self.subwords)
 
     def run(self) -> Learned:
@@ -84,9 +86,8 @@ class Fit:
         has_outputs = self.model.has_output_vectors(self.job.objective)
         if not self.layout.trains_words:
             return "output" if has_outputs else "documents"
-        # Inputs alone share a space with documents, with unseen words, and with the vectors of a file.
-        from_file = self.job.start is not None and "outputs" not in self.job.start.weights
-        alone = self.layout.documents or self.subwords or from_file or self.model.tied
+        # Inputs alone share a space with documents, with unseen words, and with a start whose vectors they were.
+        alone = self.layout.documents or self.subwords or self.starts_as_vectors or self.model.tied
         return "sum" if has_outputs and not alone else "input"
 
 

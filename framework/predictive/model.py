@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from wordlab.contracts import Model, Objective
+from wordlab.corpus import Corpus
 from wordlab.errors import InputError, PairingError
 from wordlab.kernels.plan import MAX_DIM, MAX_WINDOW, Layout
 from wordlab.options import option
@@ -15,6 +16,8 @@ from wordlab.training import final
 from wordlab.training.job import Job, Learned
 from wordlab.vectors.subwords import Ngrams
 
+_SPARED_COUNT = 100  # by default no word with fewer occurrences is subsampled, however small the text
+
 
 @dataclass
 class PredictiveModel(Model):
@@ -22,7 +25,8 @@ class PredictiveModel(Model):
 
     objective_family: ClassVar[type[Objective]] = PredictiveObjective
     default_objective: ClassVar[str] = "negative_sampling"
-    train_defaults: ClassVar[dict[str, Any]] = {"epochs": 5, "lr": 0.025, "subsample": 1e-3}
+    train_defaults: ClassVar[dict[str, Any]] = {"epochs": 15, "lr": 0.025}
+    usual_subsample: ClassVar[float] = 1e-4
     continues: ClassVar[bool] = True
 
     dim: int = option(100, "length of each vector", at_least=1, at_most=MAX_DIM)
@@ -39,6 +43,9 @@ class PredictiveModel(Model):
     def ngrams(self) -> Ngrams | None:
         """The character n-grams that words are made of, if they are."""
         return None
+
+    def corpus_defaults(self, corpus: Corpus) -> dict[str, Any]:
+        return {"subsample": min(max(self.usual_subsample, _SPARED_COUNT / int(corpus.counts.sum())), 1.0)}
 
     def check(self, objective: Objective | None) -> None:
         super().check(objective)

@@ -12,6 +12,7 @@ from wordlab.kernels.plan import Layout, Pace, Targets, Weights
 
 _ROW_LIMIT = 0.25  # with one hidden row, where stale gradients add up fully
 _STEP_LIMIT = 1.5  # over the hidden rows of a step
+_USUAL_LR = 0.025
 _ROWS_IN_C = 4  # enough independent work to fill the processor's pipelines
 _ROWS_IN_NUMPY = 1024
 _DENSE_SCORES = 2**22  # in a step that scores every output row
@@ -64,7 +65,6 @@ class Workload:
             noise_sharing=2 if layout.documents else 3,
             noise_lifetime=1 if layout.documents else 8,
             noise_pool=0 if layout.documents else 64,
-            position_rate=0.1,
             private_rows=min(1023, targets.rows) if shared and targets.own else 0,
             merge_steps=32,
             # Threads that each correct the same error would overshoot if all their changes were added whole.
@@ -83,7 +83,8 @@ class Workload:
         return self.in_numpy and self.offsets is not None
 
     def _uses_within(self, limit: float) -> float:
-        return limit / max(self.lr, 1e-9)
+        # A plugin's loss may be steeper than the logistic one. Lowering the rate must then help, not enlarge the step.
+        return limit / max(self.lr, 1e-9 if self.logistic else _USUAL_LR)
 
     def _span_length(self) -> int:
         tokens = 0 if self.offsets is None else int(self.offsets[-1])
@@ -102,6 +103,8 @@ class Workload:
             input_uses = max(input_uses, 3 * np.diff(self.offsets).max() / self.offsets[-1])
         elif layout.documents or (layout.word_to_window and row_words < layout.reach and not self.in_numpy):
             input_uses = _STEP_LIMIT / _ROW_LIMIT / 2  # one hidden row after another is made from the same input row
+        if self._mixes_spans:  # each thread holds a large step while it waits for Python, and all are as stale
+            examples *= max(self.threads / 2, 1)
         most = _ROWS_IN_NUMPY if self.in_numpy else _ROWS_IN_C
         if self.every_row:
             most = min(most, max(_DENSE_SCORES // self.targets.rows, 16))

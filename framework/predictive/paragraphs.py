@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 class ParagraphModel(PredictiveModel):
     """A new document's vector is trained as the others were, with every other weight frozen."""
 
-    train_defaults: ClassVar[dict[str, Any]] = {"epochs": 20, "lr": 0.025, "subsample": 1e-3}
+    train_defaults: ClassVar[dict[str, Any]] = {"epochs": 20, "lr": 0.025}
+    usual_subsample: ClassVar[float] = 1e-3
 
     infer_epochs: int | None = option(None, "passes over a new text; default: as in training", at_least=1)
     infer_lr: float | None = option(None, "starting rate for a new text; default: as in training", above=0)

@@ -52,7 +52,7 @@ def _hidden_row(
         trained.words.get_index(context[0])  # raises, with near spellings
     if unknown := [word for word, i in zip(context, ids, strict=True) if i is None]:
         warnings.warn(f"These context words are unknown and were left out: {unknown}", stacklevel=4)
-    if (layout.slots > 1 or layout.position_weights) and len(ids) != layout.reach:
+    if layout.slots > 1 and len(ids) != layout.reach:
         raise InputError(
             f"Each place in this model's window has its own weights. Give {layout.reach} context words, "
             f"left to right; {len(ids)} were given."
@@ -63,7 +63,4 @@ def _hidden_row(
     rows = np.ones(len(known), np.float32)  # of each word, whose input vector is their mean
     if layout.window_to_word and (ngrams := model.ngrams()):
         rows += np.diff(ngrams.buckets_of([trained.words.index_to_key[i] for i in known])[0])
-    vectors = inputs[known]
-    if layout.position_weights:
-        vectors *= trained.weights["positions"][[i is not None for i in ids]]
-    return rows @ vectors / (rows.sum() + layout.document_in_window if layout.combine == "mean" else 1)
+    return rows @ inputs[known] / (rows.sum() + layout.document_in_window if layout.combine == "mean" else 1)

@@ -31,7 +31,6 @@ def initial_weights(
         inputs if tied else Table(targets.rows, dim, layout.slots),
         _random_table(lines, dim, rng) if layout.documents else None,
         subwords,
-        positions=Table.of(np.ones((2 * layout.window, dim))) if layout.position_weights else None,
     )
 
 
@@ -46,7 +45,7 @@ def _random_table(rows: int, dim: int, rng: np.random.Generator) -> Table:
 
 def named_arrays(weights: Weights) -> dict[str, np.ndarray]:
     """Views of everything that training changes. A tied model has no "outputs"."""
-    tables = {"inputs": weights.inputs, "documents": weights.documents, "positions": weights.positions}
+    tables = {"inputs": weights.inputs, "documents": weights.documents}
     tables["outputs"] = None if weights.outputs is weights.inputs else weights.outputs
     return {name: table.values for name, table in tables.items() if table is not None}
 
@@ -58,10 +57,6 @@ def stored_parts(trained: Trained, layout: Layout) -> tuple[PredictiveObjective,
     if isinstance(objective, PredictiveObjective) and trained.counts is not None and (trained.counts > 0).all():
         targets = objective.targets(trained.counts)
         shapes = (len(trained.words) + (layout.slots > 1), dim), Table.shape_of(targets.rows, dim, layout.slots)
-        placed = not layout.position_weights or np.shape(trained.weights.get("positions", 0)) == (
-            2 * layout.window,
-            dim,
-        )
-        if (inputs.shape, outputs.shape) == shapes and placed and inputs.dtype == outputs.dtype == np.float32:
+        if (inputs.shape, outputs.shape) == shapes and inputs.dtype == outputs.dtype == np.float32:
             return objective, targets, inputs, outputs
     raise InputError("This model's weights do not match its settings. Use a whole folder that wordlab saved.")

@@ -11,8 +11,9 @@ from wordlab.runs.overrides import escape
 from wordlab.runs.schema import PLUGIN
 from wordlab.storage import load
 from wordlab.tracking.models import model_path
+from wordlab.training.api import DEFAULT_MODEL
 
-_UNCHOSEN = {"model": "skipgram", "objective": "default"}  # as in conf/train.yaml
+_UNCHOSEN = {"model": DEFAULT_MODEL, "objective": "default"}  # as in conf/train.yaml
 
 
 def inherited(config: DictConfig, typed: Collection[str]) -> list[str]:

@@ -1,7 +1,6 @@
 """One run: read the corpus, train, save, evaluate, and tell the tracker."""
 
 import os
-import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict
@@ -63,6 +62,7 @@ def prepare(plan: Plan) -> Job:
     if plan.settings.start is not None:
         options["start"] = model_path(plan.settings.start, plan.tracking.uri)
     job = api.prepare(plan.corpus, plan.model, plan.objective, **options)
+    plan.settings = plan.settings.with_defaults(plan.model.corpus_defaults(job.corpus))
     job.settings.resume = will_resume(plan, job)
     return job
 
@@ -122,7 +122,6 @@ def _train(plan: Plan, job: Job, tracker: Tracker, monitor: Monitor, outcome: Ou
     corpus = job.corpus
     monitor.on_note(f"{corpus.ids.size:,} tokens, a vocabulary of {len(corpus.words):,} words")
     job.monitor = Monitors([monitor, tracker, EpochScores(plan, tracker, monitor)])
-    started = time.perf_counter()
     trained = api.carry_out(job, plan.output)
     outcome.folder = str(plan.output)
     monitor.on_note(f"saved the model in {plan.output}")  # now, since a benchmark or a store may be slow to fail
@@ -130,7 +129,7 @@ def _train(plan: Plan, job: Job, tracker: Tracker, monitor: Monitor, outcome: Ou
         last = Progress(**trained.history[-1])
         outcome.seconds, outcome.words_per_second, outcome.loss = last.seconds, last.words_per_second, last.loss
     else:  # a model without epochs
-        outcome.seconds = time.perf_counter() - started
+        outcome.seconds = job.seconds
         outcome.words_per_second = corpus.ids.size / outcome.seconds
         tracker.log_metrics(outcome.metrics(), 0)
     return trained

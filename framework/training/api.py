@@ -16,6 +16,13 @@ from wordlab.training.job import Job
 from wordlab.training.monitor import LoggedNotes, Monitor, Monitors
 from wordlab.training.settings import Settings
 
+DEFAULT_MODEL = "cbow"  # as in conf/train.yaml
+_ELSEWHERE = {
+    **dict.fromkeys(("min_count", "max_vocab", "tokenizer", "encoding", "phrases"), "wordlab.Corpus.build"),
+    **dict.fromkeys(("dim", "window", "subwords"), "a model such as wordlab.plugins.models.CBOW"),
+    "negatives": "wordlab.plugins.objectives.NegativeSampling",
+}
+
 
 def train(
     corpus: Any,
@@ -28,7 +35,7 @@ def train(
 ) -> Trained:
     """Trains `model` on `corpus`: a `Corpus`, a path, or any iterable of token lists.
 
-    A plugin's registered name stands for the plugin with its defaults. The default model is skip-gram, or that
+    A plugin's registered name stands for the plugin with its defaults. The default model is CBOW, or that
     of `start`. `options` are the fields of `Settings`: epochs, lr, min_lr, subsample, subsample_rule, threads,
     seed, resume, start (a path, `Trained` or `Vectors`) and freeze (also a list of words).
     With `output`, the model is saved in that folder, which also holds checkpoints until then.
@@ -61,12 +68,14 @@ def prepare(
     **options: Any,
 ) -> Job:
     """Checks the settings, then reads the corpus, which may also be given as `CorpusOptions`."""
+    for name in options.keys() & _ELSEWHERE.keys():
+        raise InputError(f"{name} is not an option of train. Give it to {_ELSEWHERE[name]}, and pass that.")
     settings, earlier = Settings.from_options(options), None if start is None else starting.open_start(start)
     if model is None and earlier and earlier.model and earlier.model.continues:
         model, objective = earlier.model, objective or earlier.objective
     elif model is None and earlier:
-        model = registry.create("model", "skipgram", {"dim": earlier.words.vector_size})
-    model, objective = pair(model or "skipgram", objective)
+        model = registry.create("model", DEFAULT_MODEL, {"dim": earlier.words.vector_size})
+    model, objective = pair(model or DEFAULT_MODEL, objective)
     settings = settings.with_defaults(model.train_defaults)
     corpus = starting.as_documents(corpus) if model.embeds_documents() else corpus
     if earlier is None:
@@ -91,7 +100,7 @@ def carry_out(job: Job, output: Path | None) -> Trained:
             "{unused:,} earlier words are not in the vocabulary".format(**job.start_record)
         )
     if output is None:
-        return job.package(job.model.fit(job))
+        return job.fit()
     job.checkpoints = checkpoints = Checkpoints(output, job.config())
     if job.settings.resume and not checkpoints.exists():
         finished = storage.load(output) if (output / storage.MANIFEST).exists() else None
@@ -99,7 +108,7 @@ def carry_out(job: Job, output: Path | None) -> Trained:
         job.monitor.on_note("this run has already finished" if finished else "no checkpoint yet; starting afresh")
         if finished:
             return finished
-    trained = job.package(job.model.fit(job))
+    trained = job.fit()
     trained.save(output)
     checkpoints.remove()
     return trained

@@ -83,7 +83,7 @@ class _Run:
     """Worker threads record their own results, so `at` matches the weights wherever an interrupt lands."""
 
     def __init__(self, job: Job, iteration: Iteration) -> None:
-        self.job, self.iteration, self.at = job, iteration, Position()
+        self.job, self.iteration, self.at = job, iteration, Position(seconds=time.perf_counter() - job.started)
         self.lock, self.stopping, self.reported = threading.Lock(), False, time.perf_counter()
         self.running = 0
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Collection
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -43,6 +44,17 @@ class Job:
     start: Trained | None = None  # the model or vectors that training goes on from
     frozen: Collection[str] = ()  # words whose vectors must not change
     start_record: dict[str, Any] | None = None  # the start's fingerprint, and how its words overlap the corpus's
+    started: float = field(default_factory=time.perf_counter)  # when `fit` began
+    seconds: float = 0.0  # that `fit` took
+
+    def __post_init__(self) -> None:
+        self.settings = self.settings.with_defaults(self.model.corpus_defaults(self.corpus))
+
+    def fit(self) -> Trained:
+        self.started = time.perf_counter()
+        learned = self.model.fit(self)
+        self.seconds = time.perf_counter() - self.started
+        return self.package(learned)
 
     def end_epoch(self, progress: Progress, learned: Callable[[], Learned]) -> None:
         """Records an epoch. `learned` copies the current arrays, and is called only if a monitor asks."""

@@ -18,7 +18,7 @@ class Progress:
     epoch: int  # from 1
     epochs: int
     fraction: float  # of the whole run
-    seconds: float  # spent training; time inside `on_epoch` is left out
+    seconds: float  # since the model began, counting included; time inside `on_epoch` is left out
     words: int  # corpus tokens visited so far, before subsampling
     loss: float  # mean for each example, over the epoch so far
     lr: float

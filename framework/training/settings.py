@@ -19,7 +19,10 @@ class Settings(Options):
     lr: float | None = option(None, "learning rate at the start", at_least=0)
     min_lr: float = option(1e-4, "where the linear decay ends, if below lr", at_least=0)
     subsample: float | None = option(
-        None, "frequency above which words are randomly dropped; 0 keeps all", at_least=0, at_most=1
+        None,
+        "frequency above which words are randomly dropped; 0 keeps all; default: by the text's size",
+        at_least=0,
+        at_most=1,
     )
     subsample_rule: str = option("gensim", "the formula for that chance", choices=("gensim", "paper"))
     threads: int | None = option(None, "default: every core that the process may use", at_least=1, at_most=MAX_THREADS)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import reprlib
 from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
@@ -24,7 +25,8 @@ def open_start(start: Start) -> Trained:
     if isinstance(trained, str | os.PathLike):
         trained = storage.load(trained)
     if not isinstance(trained, Trained) or not isinstance(trained.words.vectors, np.ndarray):
-        raise InputError(f"train.start={start!r} is not valid. Give a model with dense vectors, or a vector file.")
+        shown = "A one-hot model" if isinstance(trained, Trained) else reprlib.repr(start)
+        raise InputError(f"{shown} cannot be train.start. Give a model with dense vectors, or a vector file.")
     trained.words.check_finite()
     return trained
 
@@ -54,9 +56,11 @@ def new_text(source: Any, start: Trained, threads: int | None) -> Corpus:
     if start.counts is None:
         return read_corpus(source, threads)
     if isinstance(source, Corpus):
-        if start.preprocessing.phrases != source.preprocessing.phrases:
+        before, now = start.preprocessing, source.preprocessing
+        tokenizers = {(each.tokenizer, each.dictionary) for each in (before, now) if each.tokenizer}
+        if before.phrases != now.phrases or len(tokenizers) > 1:
             raise InputError(
-                "This corpus has other phrases than the model to go on from. "
+                "This corpus has other phrases or another tokenizer than the model to go on from. "
                 "Pass its text, or build it with preprocessing=start.preprocessing."
             )
         return _grown(source, source.options, start)

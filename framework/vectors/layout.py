@@ -15,6 +15,7 @@ MAX_ROW = 32 * MAX_DIM  # bytes
 KEY_BYTES = 150  # about what Python takes for a key, in a list and a dict
 HEADER = re.compile(rb"\s*([0-9]{1,18})[ \t]+([0-9]{1,18})[ \t]*(\r\n|\r|\n|\Z)")
 NUMBER = re.compile(rb"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?|[-+]?(nan|inf|infinity)", re.IGNORECASE)
+FRACTION = re.compile(rb"\s*[-+]?[0-9]+(\.[0-9]+(e[-+]?[0-9]+)?|e[-+][0-9]+)\s", re.IGNORECASE)
 FOREIGN = {
     rb"\x80[\x02-\x05]|\([dl]p0\n|ccopy_reg\n": "a Python pickle, such as gensim's own models, and opening "
     "one can run code. If you trust it, load it with the program that wrote it and call save_word2vec_format",
@@ -49,6 +50,11 @@ def detect(path: Path, head: bytes, format: str | None) -> Layout:
             )
         if not head.strip():
             raise InputError(f"{path} is empty. Give a vector file or a model folder.")
+        if format is None and all(FRACTION.match(line) for line in _first_lines(head)):
+            raise InputError(
+                f"{path} has rows of numbers and no keys, as the projector's file has. Give a word2vec or GloVe "
+                "file. If its first column does hold the keys, use format glove."
+            )
         # With no numbers at all, the first line is reported when it is parsed.
         return Layout(False, _usual_width(head) or 1, None, 0)
 
@@ -98,6 +104,10 @@ def shown(text: bytes) -> str:
     return repr(line if len(line) <= 60 else line[:60] + "...")
 
 
+def _first_lines(text: bytes) -> list[bytes]:
+    return [line for line in re.split(rb"[\r\n]+", text, maxsplit=9)[:9] if line.strip()]
+
+
 def _usual_width(text: bytes) -> int:
-    lines = [line for line in re.split(rb"[\r\n]+", text, maxsplit=9)[:9] if line.strip()]
+    lines = _first_lines(text)
     return Counter(map(numbers_in, lines)).most_common(1)[0][0] if lines else 0

@@ -20,8 +20,8 @@ from wordlab.predictive import PredictiveObjective, Targets
 class NegativeSampling(PredictiveObjective):
     """Tell the true word from a few noise words."""
 
-    negatives: int = option(5, "noise words for each example", at_least=1, at_most=MAX_NEGATIVES)
-    noise_exponent: float = option(0.75, "1 draws noise by frequency, 0 uniformly", at_least=-10, at_most=10)
+    negatives: int = option(10, "noise words for each example", at_least=1, at_most=MAX_NEGATIVES)
+    noise_exponent: float = option(0.6, "1 draws noise by frequency, 0 uniformly", at_least=-10, at_most=10)
 
     def targets(self, counts: np.ndarray) -> Targets:
         return Targets(rows=len(counts), noise=counts**self.noise_exponent, negatives=self.negatives)

@@ -118,7 +118,7 @@ def random_engine(rng):
     layout = pick(
         layout,
         Layout(window_to_word=True, document_in_window=flags[0], window=pick(1, 3), combine="concatenate"),
-        Layout(window_to_word=True, window=layout.window, preceding_only=flags[0], position_weights=True),
+        Layout(window_to_word=True, window=layout.window, preceding_only=flags[0]),
     )
     offsets = np.cumsum([0, *rng.choice([0, 1, 2, 90], 6), 1])
     corpus = Text(rng.integers(words + 1, size=offsets[-1], dtype=np.uint32), offsets, np.full(words, pick(1, 0.5)))
@@ -126,7 +126,6 @@ def random_engine(rng):
     weights = Weights(
         Table(words + 1, dim), Table(words, dim, layout.slots), Table(len(offsets) - 1, dim),
         pick(None, lists(words)) if layout.slots == 1 else None, pick(None, rng.random(words + 1) < 0.5),
-        positions=Table(2 * layout.window, dim),
     )  # fmt: skip
     counts = "longest_span", "step_rows", "noise_sharing", "noise_lifetime", "row_words", "merge_steps"
     sizes = {name: pick(1, 2, 50) for name in counts}

@@ -138,22 +138,6 @@ def test_going_by_target_gives_the_same_examples():
     assert Counter(planned(text, layout, 7, by_target=True, step_rows=1)[0]) == Counter(planned(text, layout, 7)[0])
 
 
-def test_position_weights_match_twin(instruction_set):
-    """With output rows frozen, each word's and each place's row moves by the other times the hidden row's change."""
-    layout, text = replace(CBOW, window=1, position_weights=True), text_of([[0, 1, 2]])
-    targets = Targets(rows=WORDS)
-    weights = random_weights(text, layout, targets, 37)
-    weights.positions = Table.of(np.random.default_rng(0).normal(size=(2, 37)))
-    (inputs, outputs), places = as_twin(weights), weights.positions.values.astype(np.float64)
-    spans = spans_of(text, lr=0.1)
-    spans["start"], spans["stop"] = 1, 2
-    Engine(text, layout, weights, targets, None, Pace(64)).run(spans)
-    change = 0.1 * outputs[1] / (1 + np.exp((places * inputs[[0, 2]]).mean(axis=0) @ outputs[1]))
-    inputs[[0, 2]] += places * change
-    np.testing.assert_allclose(weights.inputs.values[:3], inputs[:3], atol=1e-5)
-    np.testing.assert_allclose(weights.positions.values, places + inputs[[0, 2]] * change / 2, atol=1e-5)
-
-
 def test_arrays_changed_after_the_checks_do_not_reach_c():
     text, targets = random_text(), HierarchicalSoftmax().targets(COUNTS)
     engine, spans = Engine(text, CBOW, random_weights(text, CBOW, targets, 4), targets, None, PACE), spans_of(text)

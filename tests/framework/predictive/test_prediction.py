@@ -23,7 +23,6 @@ def corpus():
     [
         SkipGram(dim=12, window=2),
         CBOW(dim=12, window=2, subwords=True),
-        CBOW(dim=12, window=1, position_weights=True),
         PVDM(dim=12, window=1, combine="concatenate"),
     ],
 )

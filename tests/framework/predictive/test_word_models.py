@@ -44,13 +44,6 @@ def test_words_too_short_for_any_ngram_train_alone(corpus):
     assert toy.purity(trained.words) > 0.95 and "t0w77" not in trained.words
 
 
-def test_position_weights_tell_left_from_right():
-    lines = [["a", "x", "b"], ["b", "y", "a"]] * 2000
-    model = CBOW(dim=8, window=1, position_weights=True)
-    trained = wordlab.train(lines, model, "softmax", **QUICK | {"epochs": 3, "lr": 0.05})
-    assert [trained.predict_output_word(context)[0][0] for context in (["a", "b"], ["b", "a"])] == ["x", "y"]
-
-
 def test_a_model_beyond_memory_is_refused_with_the_estimate():
     corpus = wordlab.Corpus.build([list(map(str, range(200_000)))], min_count=1)
     with pytest.raises(InputError, match=r"would need 16,\d\d\d\.\d GB.*Lower model\.dim"):

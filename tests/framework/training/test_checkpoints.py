@@ -57,7 +57,7 @@ class Epochs(wordlab.Monitor):
         self.seen.append(progress.epoch)
 
 
-@pytest.mark.parametrize("model", [SkipGram(dim=9), PVDBOW(dim=9), CBOW(dim=9, position_weights=True), "glove"])
+@pytest.mark.parametrize("model", [SkipGram(dim=9), PVDBOW(dim=9), CBOW(dim=9), "glove"])
 @pytest.mark.parametrize("how", [None, signal.SIGINT, signal.SIGTERM])
 def test_a_resumed_run_gives_the_same_bytes(model, how, tmp_path):
     whole, later = wordlab.train(LINES, model, **QUICK), Epochs()

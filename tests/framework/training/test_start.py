@@ -14,7 +14,6 @@ NEW = [[word.replace("t0w0", "t0w99") for word in line] for line in toy.sentence
 MODELS = [
     SkipGram(dim=12),
     CBOW(dim=12, subwords=True, center=True),
-    CBOW(dim=12, position_weights=True),
     PVDM(dim=12, window=1, combine="concatenate"),
 ]
 

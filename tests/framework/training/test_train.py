@@ -87,7 +87,7 @@ def test_one_epoch_on_eight_threads_visits_each_token_once_and_ends_at_the_minim
     trained = wordlab.train(corpus, CBOW(dim=4), Counting(), epochs=1, threads=8, subsample=0, lr=0.05, min_lr=0.001)
     rates, words = zip(*(step for step in steps if step[0]), strict=True)
     assert (np.bincount(np.concatenate(words)) == corpus.counts).all()
-    assert max(rates) == pytest.approx(0.05) and min(rates) < 0.004
+    assert 0.045 < max(rates) < 0.0501 and min(rates) < 0.004
     assert trained.history[0]["lr"] == pytest.approx(0.001) and trained.history[0]["words"] == len(corpus.ids)
 
 

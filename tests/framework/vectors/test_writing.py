@@ -100,3 +100,10 @@ def test_bad_targets(vectors, tmp_path):
         vectors.write(tmp_path / "v.npy")
     with pytest.raises(InputError, match="is a folder"):
         vectors.write(tmp_path, "text")
+
+
+def test_the_projectors_numbers_are_not_read_back_as_keys(tmp_path):
+    Vectors(["a", "b"], [[0.5, -1, 3], [1e-7, 2, 4]]).write(tmp_path / "map.tsv")
+    with pytest.raises(InputError, match="numbers and no keys"):
+        Vectors.read(tmp_path / "map.tsv")
+    assert Vectors.read(tmp_path / "map.tsv", format="glove").index_to_key == ["0.5", "1e-07"]

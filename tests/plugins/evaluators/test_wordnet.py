@@ -90,5 +90,5 @@ def test_missing_data_says_how_to_get_it(tmp_path, monkeypatch):
 def test_missing_library_names_the_extra(monkeypatch):
     monkeypatch.delitem(sys.modules, wordnet_database.__name__)
     monkeypatch.setitem(sys.modules, "nltk.data", None)
-    with pytest.raises(WordlabError, match=r"wordlab\[wordnet\]"):
+    with pytest.raises(WordlabError, match=r"pip install '\.\[wordnet\]'"):
         WordNet().check()
