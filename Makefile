@@ -11,7 +11,7 @@ demo: $(INSTALLED)
 	@echo "For the wordlab command in this shell: . $(BIN)/activate"
 
 test: $(INSTALLED)
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile
 
 # Starts and stops a private SLURM, PostgreSQL and MLflow server. docs/cluster.md lists what it needs.
 test-cluster: $(INSTALLED)

@@ -1,4 +1,4 @@
-"""Trains, saves and scores a model. With no arguments, skip-gram on the demo corpus.
+"""Trains, saves and scores a model. With no arguments, CBOW on the demo corpus.
 
   wordlab train corpus.path=news.txt model=cbow model.dim=300 output=news-model
   wordlab train -m model=skipgram,cbow model.window=2,5,10

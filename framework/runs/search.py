@@ -35,13 +35,19 @@ def search(sweep: Sweep, run_new_jobs: Callable[[], list[Outcome]], parent: Trac
     sweep.forget_jobs()
     try:
         sweeper.sweep([f"{key}={_distribution(sweep, key)}" for key in sweep.varied])
+    except RuntimeError as error:
+        # Optuna's grid sampler ends a grid with a call that fails here. The sweeper expects that, but not after a
+        # failed trial.
+        if "Study.stop" not in str(error):
+            raise
     except ValueError as error:
         if trials.scored or isinstance(error, WordlabError):
             raise
+    if not trials.scored:
         raise WordlabError(
-            f"No trial gave a value for {trials.metric or 'its metric'} ({str(error).rstrip('.')}). "
+            f"No trial gave a value for {trials.metric or 'its metric'}. "
             "Check the jobs' errors, and that the benchmark covers the corpus's words."
-        ) from error
+        )
     pick = min if "minimize" in str(settings.direction) else max
     return _record(sweep, parent, str(trials.metric), pick(trials.scored, key=lambda trial: trial.value))
 

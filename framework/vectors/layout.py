@@ -50,7 +50,8 @@ def detect(path: Path, head: bytes, format: str | None) -> Layout:
             )
         if not head.strip():
             raise InputError(f"{path} is empty. Give a vector file or a model folder.")
-        if format is None and all(FRACTION.match(line) for line in _first_lines(head)):
+        lines = _first_lines(head)
+        if format is None and (len(lines) > 2 or b"\t" in head) and all(map(FRACTION.match, lines)):
             raise InputError(
                 f"{path} has rows of numbers and no keys, as the projector's file has. Give a word2vec or GloVe "
                 "file. If its first column does hold the keys, use format glove."

@@ -100,3 +100,10 @@ def test_one_hot_vectors_pool_sparsely(corpus):
     pooled = trained.pool(["cats and cats and", "new york"])
     assert sorted(pooled.data) == [0.5, 0.5, 1]
     assert (trained.infer(["cats and cats and", "new york"], pooling="mean") == pooled.toarray()).all()
+
+
+def test_unsegmented_new_text_is_refused_by_a_model_of_chinese_words():
+    chinese = wordlab.Trained(wordlab.Vectors(["酒店", "很", "好", "，"], np.eye(4)))
+    assert chinese.pool(["酒店 很 好"]).tolist() == [pytest.approx([1 / 3, 1 / 3, 1 / 3, 0])]
+    with pytest.raises(InputError, match="not split into words"):
+        chinese.pool(["这家酒店的服务很好 ， 房间也很干净整洁"])

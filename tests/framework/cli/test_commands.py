@@ -72,7 +72,7 @@ def test_plugins_lists_options_and_reports_a_broken_plugin(cli, outside):
     assert result.status == 0 and "model=broken BROKEN" in text and "no_such_module" in text
     for expected in (
         "model.dim=4 width [bold]",
-        "objective.negatives=5",
+        "objective.negatives=10",
         "evaluator=analogy",
         "train.seed=1",
     ):

@@ -34,7 +34,7 @@ def test_a_run_prints_its_table_and_saves_a_new_folder_each_time(cli):
         ("experiment=clasic", "Did you mean 'classic'"),
         ("model.dimm=3", "Did you mean 'dim'"),
         ("epochs=3", "Did you mean train.epochs"),
-        ("model.gradient=exact", "not an option of skipgram"),
+        ("model.combine=sum", "not an option of cbow"),
         ("model.dim=0", "Give 1 or more"),
         ("model.dim=大", "Give a whole number"),
         ("model.dim=${model.window}", "Give a whole number"),

@@ -107,7 +107,7 @@ def test_token_lists_leave_nothing_in_the_cache(cache_folder, lines_of):
     ("source", "options", "message"),
     [
         (["hello world", "old world"], {}, r"Item 1 .*'hello world'.*\[text.split\(\) for text in texts\]"),
-        ([["a"], None], {}, "Item 2 .*None, where a list of tokens"),
+        ([["a"], None], {}, "Item 2 .*None, where a text is due"),
         ([["a"], ["b", 7]], {}, r"Item 2 .*7, where a string.*str\(token\)"),
         ([["caf\udce9"]], {}, "Item 1 .*not a character"),
         (7, {}, "7 is not a corpus"),

@@ -19,13 +19,13 @@ def plan(*arguments):
 
 def test_the_defaults_are_filled_in():
     config = plan().config()
-    assert (config["model"], config["objective"]) == ("skipgram", "negative_sampling")
+    assert (config["model"], config["objective"]) == ("cbow", "negative_sampling")
     assert config["corpus"]["dataset"] == "demo" and config["train"]["epochs"] >= 1
     assert list(config["evaluator"]) == ["analogy", "similarity"]
 
 
 def test_the_default_objective_takes_options_without_being_named():
-    assert plan("objective.negatives=10").objective.negatives == 10
+    assert plan("objective.negatives=7").objective.negatives == 7
     with pytest.raises(InputError, match="not an option of hierarchical_softmax"):
         plan("objective=hierarchical_softmax", "objective.negatives=10")
 
@@ -147,3 +147,9 @@ def test_mistakes_in_an_experiment_file_are_named(cli, text, message):
     Path("mine.yaml").write_text(text)
     with pytest.raises(InputError, match=message):
         plan("experiment=mine.yaml")
+
+
+@pytest.mark.parametrize(("preset", "model"), [("classic", "skipgram"), ("best", "cbow"), ("reviews", "pv_dbow")])
+def test_a_preset_brings_its_model_and_yields_to_another(preset, model):
+    assert plan(f"experiment={preset}").config()["model"] == model
+    assert plan(f"experiment={preset}", "model=pv_dm", "model.vectors=input").config()["model"] == "pv_dm"

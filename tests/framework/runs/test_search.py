@@ -71,3 +71,10 @@ def test_a_missing_extra_gets_its_install_command(cli, monkeypatch, group, name,
     for choice in (f"hydra/{group}={name}", "experiment=mine.yaml"):
         result = cli("train", "-m", choice)
         assert result.status == 1 and f'pip install ".[{extra}]"' in result.err
+
+
+def test_a_grid_whose_last_trial_fails_ends_with_its_own_message(cli):
+    result = cli(
+        *SEARCH, *BARE, "train.lr=1000,2000", "train.subsample=0", "hydra/sweeper/sampler=grid", "run.metric=train/loss"
+    )
+    assert result.status == 1 and "No trial gave a value" in result.err and "Study.stop" not in result.err

@@ -60,7 +60,7 @@ def test_options_apply_to_the_jobs_that_have_them(outside):
     ("arguments", "message"),
     [
         (["model.dim=4,0"], "too small"),
-        (["train.seed=1,2", "model.gradient=exact"], "not an option of skipgram"),
+        (["train.seed=1,2", "model.combine=sum"], "not an option of cbow"),
         (["objective=hierarchical_softmax", "model.vectors=sum,mean"], "No job"),
         (["train.seed=1,2", "corpus.path=-"], "only once"),
         (["train.lr=interval(0,1)"], "no values"),

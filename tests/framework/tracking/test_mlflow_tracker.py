@@ -22,9 +22,9 @@ def test_a_run_records_settings_curves_scores_and_model(cli, store):
     wordlab.train("text.txt", epochs=1).save("model")
     Path("model/private notes.txt").touch()
     result = cli("train", *SMALL, *PAIRS, "run.evaluate_every=1", "output=model", *store.overrides)
-    run, trained = store.runs()["skipgram negative_sampling"], wordlab.load("model")
+    run, trained = store.runs()["cbow negative_sampling"], wordlab.load("model")
     assert result.status == 0 and run.info.status == "FINISHED" and run.info.run_id in result.out
-    expected = {"model": "skipgram", "model.dim": "8", "objective.negatives": "5", "corpus.path": "text.txt"}
+    expected = {"model": "cbow", "model.dim": "8", "objective.negatives": "10", "corpus.path": "text.txt"}
     expected |= {"train.lr": str(trained.config["train"]["lr"]), "protocol.similarity/pairs.method": "cosine"}
     expected |= {"corpus.fingerprint": wordlab.Corpus.build("text.txt").fingerprint}
     assert expected.items() <= run.data.params.items()

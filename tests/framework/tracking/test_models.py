@@ -12,7 +12,7 @@ from wordlab.tracking.store import store_uri
 
 def test_a_run_id_stands_for_its_model(cli, store):
     cli("train", *SMALL, "evaluator=none", "output=model", *store.overrides)
-    run_id, where = store.runs()["skipgram negative_sampling"].info.run_id, f"--tracking-uri={store.options.uri}"
+    run_id, where = store.runs()["cbow negative_sampling"].info.run_id, f"--tracking-uri={store.options.uri}"
     expected = cli("similar", "model", "cat").out
     cli("train", *SMALL, "evaluator=none", "output=model", "tracking=none", "train.seed=9")
     for name in (run_id, f"runs:/{run_id}/model"):
@@ -35,7 +35,7 @@ def test_the_logged_model_loads_through_pyfunc(cli, store, monkeypatch):
 
     cli("train", *SMALL, "evaluator=none", "output=model", *store.overrides)
     monkeypatch.setenv("MLFLOW_TRACKING_URI", store_uri(store.options))
-    run_id = store.runs()["skipgram negative_sampling"].info.run_id
+    run_id = store.runs()["cbow negative_sampling"].info.run_id
     model, words = mlflow.pyfunc.load_model(f"runs:/{run_id}/model"), wordlab.load("model").words
     asked = ["cat", "红色"]
     for inputs in (asked, np.array(asked), {"word": asked}, pandas.DataFrame({"any": asked})):

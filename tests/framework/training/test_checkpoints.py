@@ -90,8 +90,8 @@ def test_resuming_names_what_changed(tmp_path):
     for lines, options, message in [
         (LINES[1:], {}, "text has changed"),
         (LINES, {"epochs": 7}, "train.epochs was 6 and is now 7"),
-        (LINES, {"model": SkipGram(dim=3)}, "model.dim was 100 and is now 3"),
-        (LINES, {"model": "cbow"}, "model was skipgram and is now cbow"),
+        (LINES, {"model": CBOW(dim=3)}, "model.dim was 100 and is now 3"),
+        (LINES, {"model": "skipgram"}, "model was cbow and is now skipgram"),
     ]:
         with pytest.raises(InputError, match=message):
             wordlab.train(lines, output=tmp_path, resume=True, **QUICK | options)

@@ -6,7 +6,7 @@ import toy
 
 import wordlab
 from wordlab.errors import InputError, UnknownWordError
-from wordlab.plugins.models import CBOW, PVDBOW, PVDM, SkipGram
+from wordlab.plugins.models import CBOW, PVDBOW, PVDM, GloVe, SkipGram
 
 QUICK = {"epochs": 5, "subsample": 0, "threads": 1, "lr": 0.025}
 OLD = toy.sentences()
@@ -79,3 +79,18 @@ def test_starts_that_cannot_work():
             wordlab.train(OLD, model, **{"start": start} | options)
     with pytest.raises(UnknownWordError, match="t1w1"):
         wordlab.train(OLD, start=start, freeze=["t1w2"])
+
+
+@pytest.mark.parametrize("origin", ["vectors", "glove"])
+def test_a_start_of_plain_vectors_keeps_its_space_through_later_runs(origin):
+    first = wordlab.train(OLD, GloVe(dim=12), epochs=2)
+    second = wordlab.train(OLD, start=first.words if origin == "vectors" else first, lr=0, epochs=1)
+    third = wordlab.train(OLD, start=second, lr=0, epochs=1)
+    np.testing.assert_array_equal(third.words[first.words.index_to_key], first.words.vectors)
+
+
+def test_a_corpus_of_another_tokenizer_is_refused():
+    texts = [" ".join(line) for line in OLD]
+    first = wordlab.train(wordlab.Corpus.from_texts(texts, tokenizer="words"), SkipGram(dim=4), **QUICK)
+    with pytest.raises(InputError, match="another tokenizer"):
+        wordlab.train(wordlab.Corpus.from_texts(texts, tokenizer="whitespace"), start=first)

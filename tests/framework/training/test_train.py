@@ -186,3 +186,14 @@ def test_queries_between_epochs_do_not_alter_training(corpus):
     watched = wordlab.train(corpus, monitors=[Querying()], **QUICK).words.vectors
     assert (watched == wordlab.train(corpus, **QUICK).words.vectors).all()
     assert (snapshots[-1].words.vectors == watched).all() and (snapshots[0].words.vectors != watched).any()
+
+
+@pytest.mark.parametrize("model", [None, "skipgram"])
+def test_the_defaults_learn_a_small_text(model):
+    trained = wordlab.train(toy.sentences(), model, threads=1)
+    assert trained.config["train"]["subsample"] == 100 / 7200 and toy.purity(trained.words) > 0.95
+
+
+def test_an_option_of_the_corpus_or_the_model_is_pointed_to_its_place(corpus):
+    with pytest.raises(InputError, match=r"min_count.*Corpus\.build"):
+        wordlab.train(corpus, min_count=1)

@@ -1,0 +1,11 @@
+# @package _global_
+# The most accurate word vectors found within the time that gensim's default skip-gram takes.
+model:
+  dim: 300
+  subwords: true
+  min_n: 6
+  max_n: 6
+  vectors: sum
+  center: true
+train:
+  epochs: 12
