@@ -93,13 +93,15 @@ static inline float wl_sum(wl_four x) {
         loss += example_loss((wl_example){t.words[i], own, noise}, state);                    \
     }
 
-/* Defines the wl_loss `name`. The usual number of negatives gets a copy in which the compiler can unroll their loop. */
+/* Defines the wl_loss `name`. The usual numbers of negatives get copies in which the compiler can unroll their loop. */
 #define WL_LOSS(name, example_loss)                                                           \
     __attribute__((flatten)) static float name(const wl_tile *shared, const float *state) {   \
         const wl_tile t = *shared;                                                            \
         float loss = 0;                                                                       \
         if (t.negatives == 5) {                                                               \
             WL_SUM_EXAMPLES(loss, example_loss, t, 5, state)                                  \
+        } else if (t.negatives == 10) {                                                       \
+            WL_SUM_EXAMPLES(loss, example_loss, t, 10, state)                                 \
         } else {                                                                              \
             WL_SUM_EXAMPLES(loss, example_loss, t, t.negatives, state)                        \
         }                                                                                     \

@@ -50,7 +50,7 @@ class Analogy(WordBenchmark):
             for method, suffix, items in (("3CosAdd", "", right[0]), ("3CosMul", "-3cosmul", right[1]))
         ]
 
-    def read(self) -> tuple[list[list[str]], list[str]]:
+    def parse(self) -> tuple[list[list[str]], list[str]]:
         """The questions, and each one's section."""
         sheet = self.sheet(4)
         rows, sections, section = [], [], ""

@@ -52,7 +52,7 @@ class Similarity(WordBenchmark):
         spread = math.sqrt((x @ x) * (y @ y))
         return float(x @ y / spread) if spread else math.nan
 
-    def read(self) -> tuple[list[list[str]], list[float]]:
+    def parse(self) -> tuple[list[list[str]], list[float]]:
         """The pairs, and their ratings."""
         sheet = self.sheet(3)
         columns, width = (self._given_columns(), math.inf) if self.columns else _find_columns(sheet)

@@ -4,8 +4,10 @@ import hashlib
 import json
 import unicodedata
 from abc import abstractmethod
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import astuple, dataclass
+from functools import lru_cache
+from itertools import chain, compress
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -14,7 +16,7 @@ import numpy as np
 from wordlab.contracts import Evaluator
 from wordlab.options import option
 from wordlab.plugins.evaluators.sheet import Sheet
-from wordlab.streams import uncompressed
+from wordlab.streams import pieces, uncompressed
 from wordlab.trained import Trained
 
 
@@ -38,17 +40,23 @@ class WordBenchmark(Evaluator):
     candidates: int | None = option(None, "Use only this many of the most frequent words", at_least=1)
 
     @abstractmethod
-    def read(self) -> Any:
+    def parse(self) -> Any:
         """The benchmark's items."""
+
+    def read(self) -> Any:
+        """Those items, shared by all the jobs and epochs that find the same file content."""
+        return _parsed(type(self), astuple(self), b"".join(pieces(self._file)))
 
     def check(self) -> None:
         self.read()
 
     def sheet(self, width: int) -> Sheet:
         """The benchmark file, whose rows have at least `width` cells."""
-        if self.path is None:
-            return Sheet(Path(__file__).with_name("data") / self.bundled, "utf-8", width)
-        return Sheet(Path(self.path).expanduser(), self.encoding, width)
+        return Sheet(self._file, "utf-8" if self.path is None else self.encoding, width)
+
+    @property
+    def _file(self) -> Path:
+        return Path(__file__).with_name("data") / self.bundled if self.path is None else Path(self.path).expanduser()
 
     @property
     def benchmark(self) -> str:
@@ -67,29 +75,44 @@ class WordBenchmark(Evaluator):
     def match(self, trained: Trained, items: list[list[str]], unseen: bool = False) -> Matches:
         """With `unseen`, a word also counts as found if the model can make a vector for it."""
         vocabulary = trained.words.index_to_key[: self.candidates]
-        folded = list(self._folded(vocabulary))
-        spellings = dict(zip(reversed(folded), reversed(vocabulary), strict=True))
-        keys = self._keys(trained, list(dict.fromkeys(word for item in items for word in item)), spellings, unseen)
+        folded, entries = list(self._folded(vocabulary)), list(chain.from_iterable(items))
+        rows: dict[str, list[int]] = {}  # of each folded word that is asked for
+
+        def find(words: list[str]) -> list[str | None]:
+            """The model's most frequent spelling of each word."""
+            forms = list(self._folded(words))
+            for row in compress(range(len(folded)), map((set(forms) - rows.keys()).__contains__, folded)):
+                rows.setdefault(folded[row], []).append(row)
+            return [vocabulary[rows[form][0]] if form in rows else None for form in forms]
+
+        keys = self._keys(trained, list(dict.fromkeys(entries)), find, unseen)
         numbers = {key: number for number, key in enumerate(dict.fromkeys(keys.values()))}
-        numbered = np.array(
-            [[numbers[keys[word]] if word in keys else -1 for word in item] for item in items], np.int32
-        )
-        spelled = np.array([numbers.get(spellings[word], -1) for word in folded], np.int32)
+        of_entry = {entry: numbers[key] for entry, key in keys.items()}
+        numbered = np.array([of_entry.get(entry, -1) for entry in entries], np.int32).reshape(len(items), -1)
+        spelled = np.full(len(vocabulary), -1, np.int32)
+        for same in rows.values():
+            spelled[same] = numbers[vocabulary[same[0]]]
         return Matches(numbered, numbered.min(axis=1) >= 0, list(numbers), spelled)
 
-    def _keys(self, trained: Trained, entries: list[str], spellings: dict[str, str], unseen: bool) -> dict[str, str]:
+    def _keys(
+        self, trained: Trained, entries: list[str], find: Callable[[list[str]], list[str | None]], unseen: bool
+    ) -> dict[str, str]:
         """The key of each entry that has one: as it is typed, or else as the model would read it in a text."""
-        typed = zip(entries, self._folded(entries), strict=True)
-        keys = {entry: spellings[folded] for entry, folded in typed if folded in spellings}
+        keys = {entry: key for entry, key in zip(entries, find(entries), strict=True) if key is not None}
         if missing := [entry for entry in entries if entry not in keys]:
             texts = [unicodedata.normalize("NFC", entry) for entry in missing]
             tokens = ["_".join(parts) for parts in trained.tokenize(texts)]  # as phrases are spelled in any model
-            for entry, token, folded in zip(missing, tokens, self._folded(tokens), strict=True):
-                if folded in spellings:
-                    keys[entry] = spellings[folded]
+            for entry, token, key in zip(missing, tokens, find(tokens), strict=True):
+                if key is not None:
+                    keys[entry] = key
                 elif unseen and (form := token.lower() if self.ignore_case else token) in trained.words:
                     keys[entry] = form
         return keys
 
     def _folded(self, words: Iterable[str]) -> Iterable[str]:
         return map(str.upper, words) if self.ignore_case else words  # upwards as in gensim, so ß matches ss
+
+
+@lru_cache(maxsize=8)
+def _parsed(kind: type[WordBenchmark], options: tuple[Any, ...], content: bytes) -> Any:
+    return kind(*options).parse()
