@@ -19,7 +19,7 @@ def with_objective(path: Path, name: str, options: dict) -> Result:
     from wordlab.plugins.models import SkipGram
 
     model = SkipGram(dim=options["dim"], window=5, vectors="input", center=False)
-    objective = registry.create("objective", name, {"negatives": options["negatives"]})
+    objective = registry.create("objective", name, {"negatives": options["negatives"], "noise_exponent": 0.75})
     started = time.perf_counter()
     corpus = wordlab.Corpus.build(path, threads=options["threads"])
     read = time.perf_counter()

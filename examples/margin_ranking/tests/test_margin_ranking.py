@@ -14,7 +14,7 @@ def test_the_gradient_is_right_however_the_negatives_fill_the_lanes(negatives):
     check_gradient(MarginRanking(margin=0.3, negatives=negatives))
 
 
-@pytest.mark.parametrize("negatives", [3, 5])
+@pytest.mark.parametrize("negatives", [3, 5, 10])
 def test_untrained_every_noise_word_costs_the_margin(negatives):
     trained = wordlab.train(toy_corpus(), "skipgram", MarginRanking(margin=0.5, negatives=negatives), epochs=1, lr=0)
     assert trained.history[0]["loss"] == pytest.approx(0.5 * negatives)

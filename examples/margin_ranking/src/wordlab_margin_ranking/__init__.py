@@ -23,8 +23,8 @@ class MarginRanking(PredictiveObjective):
     """Rank the true word above a few noise words, by a margin."""
 
     margin: float = option(1.0, "by how much the true word must win", above=0)
-    negatives: int = option(5, "noise words for each example", at_least=1)
-    noise_exponent: float = option(0.75, "1 draws noise by frequency, 0 uniformly", at_least=0, at_most=2)
+    negatives: int = option(10, "noise words for each example", at_least=1)
+    noise_exponent: float = option(0.6, "1 draws noise by frequency, 0 uniformly", at_least=0, at_most=2)
 
     def targets(self, counts: np.ndarray) -> Targets:
         return Targets(rows=len(counts), noise=counts**self.noise_exponent, negatives=self.negatives)

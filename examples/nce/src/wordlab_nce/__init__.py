@@ -26,8 +26,8 @@ from wordlab.predictive import Cells, PredictiveObjective, Targets
 class NCE(PredictiveObjective):
     """Learn a word's probability by telling it from noise of known probability."""
 
-    negatives: int = option(5, "noise words for each example: k", at_least=1)
-    noise_exponent: float = option(0.75, "1 draws noise by frequency, 0 uniformly", at_least=0, at_most=2)
+    negatives: int = option(10, "noise words for each example: k", at_least=1)
+    noise_exponent: float = option(0.6, "1 draws noise by frequency, 0 uniformly", at_least=0, at_most=2)
     log_z: float | None = option(None, "log of the fixed normaliser; default: of the vocabulary's size")
 
     def targets(self, counts: np.ndarray) -> Targets:
