@@ -7,5 +7,7 @@ model:
   max_n: 6
   vectors: sum
   center: true
+objective:
+  noise_exponent: 0.5
 train:
-  epochs: 12
+  epochs: 15
