@@ -67,9 +67,13 @@ INLINE int add_examples(wl_worker *w, int centre) {
         /* The window's words are numbered as if the centre were not there. */
         int start = from + w->taken, stop = MIN(start + p->row_words, to - 1), gap = MIN(MAX(centre, start), stop);
         if (p->by_target) {
-            for (int i = start; i < stop; i++)
-                end_row(w, add_word_rows(w, s->input_starts[s->rows], tokens[i + (i >= centre)]),
-                        add_words(w, s->word_starts[s->rows], centre, centre + 1));
+            int rows = 0; /* the step is this window alone, and each of its words has one input row */
+            for (int i = start; i < stop; i++) {
+                s->inputs[rows] = p->inputs + (int64_t)tokens[i + (i >= centre)] * p->stride;
+                s->words[rows++] = tokens[centre];
+                s->input_starts[rows] = s->word_starts[rows] = rows;
+            }
+            s->rows = rows;
         } else {
             int words = add_words(w, add_words(w, s->word_starts[s->rows], start, gap), gap + 1, stop + 1);
             end_row(w, add_word_rows(w, s->input_starts[s->rows], tokens[centre]), words);

@@ -58,6 +58,10 @@ INLINE vec add_pairs(vec x, vec y) {
     return SHUFFLE(x, y, QUADS(0, 2, LANES, LANES + 2)) + SHUFFLE(x, y, QUADS(1, 3, LANES + 1, LANES + 3));
 }
 
+#if LANES == 16
+INLINE vec lower_half_twice(vec x) { return SHUFFLE(x, x, 0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7); }
+#endif
+
 INLINE quad add_quads(vec x) {
     union { vec whole; quad part[LANES / 4]; } parts = {x};
     quad total = parts.part[0];

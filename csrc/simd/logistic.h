@@ -20,8 +20,8 @@ INLINE vec log_complement(vec u) {
 }
 
 /* Replaces one vector of scores by `lr` times their descent directions, and returns their losses. */
-INLINE vec logistic(float *scores, const float *positive, const float *total, float lr) {
-    vec s = load(scores), yes = load(positive), all = load(total);
+INLINE vec logistic(float *scores, vec yes, vec all, float lr) {
+    vec s = load(scores);
     ivec above = s > 0;
     vec size = (vec)((ivec)s & INT32_MAX), e = exp_negative(choose(size < 30, size, splat(30)));
     vec lesser = e / (1.0f + e); /* sigmoid(-|s|) */
@@ -33,6 +33,6 @@ INLINE vec logistic(float *scores, const float *positive, const float *total, fl
 /* The same for a list of cells, with the loss summed. Cells up to the next multiple of LANES must have zero weights. */
 static inline float logistic_loss(float *scores, const float *positive, const float *total, int cells, float lr) {
     vec loss = {0};
-    for (int c = 0; c < cells; c += LANES) loss += logistic(scores + c, positive + c, total + c, lr);
+    for (int c = 0; c < cells; c += LANES) loss += logistic(scores + c, load(positive + c), load(total + c), lr);
     return sum_lanes(loss);
 }

@@ -200,7 +200,9 @@ def _check_pace(fields: dict[str, Any], output_rows: int) -> None:
     if not 0 <= fields["noise_pool"] <= 2**24:
         raise InputError("The engine's pool of noise words is out of range.")
     one_window = fields["step_rows"] == fields["targets"] == fields["tasks"] == 1  # WL_WORD_TO_WINDOW alone
-    if fields["by_target"] and (not one_window or "loss" in fields or fields["frozen_outputs"]):
+    if fields["by_target"] and (
+        not one_window or fields.keys() & {"loss", "subword_starts"} or fields["frozen_outputs"]
+    ):
         raise InputError("Only plain skip-gram under the logistic loss, a window at a time, can go by target.")
     each = max(fields["most_own"] + fields["negatives"], fields["most_subwords"])
     if (fields["row_words" if fields["by_target"] else "step_rows"] + 2) * (

@@ -52,8 +52,8 @@ class Workload:
         layout, targets, weights = self.layout, self.targets, self.weights
         wanted = layout.reach if layout.word_to_window else _DOCUMENT_WORDS if layout.document_to_words else 1
         row_words = int(np.clip(self._uses_within(_ROW_LIMIT) / max(self._output_uses(), 1), 1, wanted))
-        # The words of a window that predict its centre share its whole path, which makes a dense tile.
-        by_target = self.logistic and bool(targets.own) and self._plain_skip_gram
+        # The words of a window that predict its centre share its path or its noise words, which makes a dense tile.
+        by_target = self.logistic and not weights.frozen_outputs and self._plain_skip_gram
         shared = self.threads > 1 and not (self.in_numpy or weights.frozen_outputs or weights.outputs is weights.inputs)
         return Pace(
             longest_span=self._span_length(),

@@ -118,10 +118,11 @@ def test_kernel_matches_twin(instruction_set, layout, dim, objective):
 
 
 @pytest.mark.parametrize(("dim", "window"), [(1, 1), (7, 3), (97, 8), (300, 3)])
-def test_dense_tiles_match_twin(instruction_set, dim, window):
+@pytest.mark.parametrize("objective", [HierarchicalSoftmax(), *map(NegativeSampling, (1, 5, 7, 10, 20))], ids=repr)
+def test_dense_tiles_match_twin(instruction_set, dim, window, objective):
     """The counts make paths of every length up to 22."""
     layout, text = replace(SKIPGRAM, window=window), random_text()
-    targets = HierarchicalSoftmax().targets(2 ** np.arange(WORDS)[::-1])
+    targets = objective.targets(2 ** np.arange(WORDS)[::-1])
     weights, pace = random_weights(text, layout, targets, dim), Pace(64, by_target=True, row_words=14)
     twin, losses = as_twin(weights), []
     loss, _ = Engine(text, layout, weights, targets, None, pace).run(
