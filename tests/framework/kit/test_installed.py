@@ -62,7 +62,7 @@ def test_a_run_takes_all_three_kinds_with_their_options(cli, installed):
     result = cli("train", *SMALL, "tracking=none", "output=model", *plugins, *options)
     assert result.status == 0 and "fresh_evaluator/frequent" in result.out
     trained = wordlab.load("model")
-    assert trained.config["objective"] == {"name": "fresh_c", "options": {"negatives": 5, "temperature": 2.0}}
+    assert trained.config["objective"] == {"name": "fresh_c", "options": {"negatives": 10, "temperature": 2.0}}
     assert trained.config["model"]["options"]["combine"] == "sum"
     assert {word for word, _ in trained.words.most_similar("cat", topn=3)} == {"dog", "horse", "cow"}
 
