@@ -19,8 +19,8 @@ from wordlab.plugins.models import CBOW, GloVe, SkipGram
 from wordlab.plugins.objectives import HierarchicalSoftmax, NegativeSampling
 from wordlab.predictive.subsampling import keep_probability
 
-DIM, NEGATIVES, SHARING, SUBSAMPLE = 100, 5, 3, 1e-3
-CONTEXT = 2 * np.arange(1, 6)  # the equally likely sizes of a dynamic window of 5
+DIM, NEGATIVES, SUBSAMPLE = 100, 5, 1e-3
+CONTEXT = 6  # words, on average, in a dynamic window of 5
 ROW_BYTES = 2 * 4 * DIM  # read, and written back
 
 
@@ -45,28 +45,29 @@ def machine(threads: int, weight_bytes: int) -> np.ndarray:
         matrix = np.ones((1024, 1024), np.float32)
         return partial(np.matmul, matrix, matrix.copy(), out=matrix.copy())
 
-    def negation(size: int, times: int) -> Callable[[], object]:
-        # A stride of 0 repeats the array within one call, so that the threads do not wait for the GIL.
-        view = np.lib.stride_tricks.as_strided(np.ones(size // 4, np.float32), (times, size // 4), (0, 4))
-        return partial(np.negative, view, out=view)
+    def bandwidth(size: int, threads: int) -> float:
+        def negation() -> Callable[[], object]:
+            array = np.ones(size // 4, np.float32)
+            return partial(np.negative, array, out=array)
 
-    sizes = ((2**19, 64), (weight_bytes // threads, 1))
-    bandwidths = [2 * size * times * calls_per_second(partial(negation, size, times), threads) for size, times in sizes]
-    return np.array([1024**3 * calls_per_second(product, threads), *bandwidths])
+        return 2 * size * calls_per_second(negation, threads)
+
+    cached = threads * bandwidth(2**19, 1)  # calls so short would wait for the GIL on several threads
+    return np.array([1024**3 * calls_per_second(product, threads), cached, bandwidth(weight_bytes // threads, threads)])
 
 
 def kernels(corpus: wordlab.Corpus) -> dict[str, tuple]:
     """Each kernel's model and objective, and the scores that it takes and the rows that it updates in an epoch."""
     kept = corpus.counts * keep_probability(corpus.counts, SUBSAMPLE, "gensim")
     tree, noise = HierarchicalSoftmax(), NegativeSampling(NEGATIVES, 0.75)
-    centres, nodes, words = kept.sum(), kept @ np.diff(tree.targets(corpus.counts).own.starts), CONTEXT.mean()
-    cells = centres * (CONTEXT + NEGATIVES * np.ceil(CONTEXT / SHARING)).mean()
+    nodes = kept @ np.diff(tree.targets(corpus.counts).own.starts)
+    cells, inputs = kept.sum() * (1 + NEGATIVES), kept.sum() * CONTEXT
     pairs = len(Cooccurrences.count(corpus, window=15, distance_weights="harmonic").values)
     return {
-        "skipgram-ns": (SkipGram(DIM), noise, cells, cells + centres),
-        "skipgram-hs": (SkipGram(DIM), tree, nodes * words, nodes + centres * words),
-        "cbow-ns": (CBOW(DIM), noise, centres * (1 + NEGATIVES), centres * (1 + NEGATIVES + words)),
-        "cbow-hs": (CBOW(DIM), tree, nodes, nodes + centres * words),
+        "skipgram-ns": (SkipGram(DIM), noise, cells * CONTEXT, cells + inputs),
+        "skipgram-hs": (SkipGram(DIM), tree, nodes * CONTEXT, nodes + inputs),
+        "cbow-ns": (CBOW(DIM), noise, cells, cells + inputs),
+        "cbow-hs": (CBOW(DIM), tree, nodes, nodes + inputs),
         "glove": (GloVe(DIM), None, pairs, 2 * 1.25 * pairs),  # with AdaGrad's sums; a word's row serves four pairs
     }
 
