@@ -68,7 +68,7 @@ def prepare(
     **options: Any,
 ) -> Job:
     """Checks the settings, then reads the corpus, which may also be given as `CorpusOptions`."""
-    for name in options.keys() & _ELSEWHERE.keys():
+    if name := next((name for name in options if name in _ELSEWHERE), None):
         raise InputError(f"{name} is not an option of train. Give it to {_ELSEWHERE[name]}, and pass that.")
     settings, earlier = Settings.from_options(options), None if start is None else starting.open_start(start)
     if model is None and earlier and earlier.model and earlier.model.continues:

@@ -32,5 +32,6 @@ def combined(inputs: np.ndarray, outputs: np.ndarray, choice: str) -> np.ndarray
 def center(vectors: np.ndarray, counted: np.ndarray | None = None) -> np.ndarray:
     """Subtracts the mean of all rows, or of the `counted` ones, in place, and returns that mean."""
     mean = vectors.mean(axis=0, dtype=np.float64, where=True if counted is None else counted[:, None])
-    vectors -= mean.astype(np.float32)
-    return mean.astype(np.float32)
+    mean = mean.astype(np.float32)
+    vectors -= mean
+    return mean

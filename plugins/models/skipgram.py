@@ -1,6 +1,9 @@
 """Skip-gram (Mikolov et al. 2013, "Efficient Estimation of Word Representations in Vector Space").
 
 maximise  sum over t, and over 0 < |j| <= window, of  log p(w[t+j] | w[t])
+
+Departure: under the built-in logistic losses the words of a window predict its centre. The window is symmetric, so
+the expected pairs are the same.
 """
 
 from dataclasses import dataclass

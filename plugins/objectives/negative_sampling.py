@@ -1,7 +1,7 @@
 """Negative sampling (Mikolov et al. 2013, "Distributed Representations of Words and Phrases", equation 4).
 
     loss = -log sigmoid(u[word] . h) - sum over k noise words n of log sigmoid(-u[n] . h)
-    P(n) is in proportion to count(n) ** noise_exponent
+    P(n) is in proportion to count(n) ** noise_exponent, which is 0.75 in the paper
 
 Departure: neighbouring examples share noise words. Each example's noise still follows P, so the expected loss
 and gradient are the paper's. A noise word that equals the true word is kept, as in the paper.
