@@ -1,6 +1,7 @@
 """scikit-learn's randomised SVD (Halko, Martinsson and Tropp 2011), with its sparse products on all threads."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -86,7 +87,7 @@ class _Threaded(csr_array):
         made._checked, made._both, made._threads = _rows(matrix), (matrix, transposed), threads
         return made
 
-    @property
+    @cached_property
     def T(self) -> "_Threaded":
         return self._pair(self._both[1], self._both[0], self._threads)
 
